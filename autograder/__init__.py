@@ -1,0 +1,1 @@
+"""Grade programming assignments by comparing outputs and gradients with a reference."""

@@ -1,0 +1,1 @@
+"""Build a course and prove it sound."""

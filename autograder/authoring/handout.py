@@ -1,0 +1,129 @@
+"""Weave a handout and the reference's definitions into a README, a script and a notebook."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import nbformat
+
+from autograder.course.assignment import Assignment, comment
+from autograder.course.manifest import read_text
+from autograder.errors import UserError
+
+MARKER = re.compile(
+    r"^<!-- (exercise|question): (\w+) -->$|^<!-- run -->\n+```python\n(.*?)\n```$", re.M | re.S
+)
+YOUR_ANSWER = "YOUR ANSWER HERE"
+RULES = """\
+## How to work
+
+Finish each `# YOUR CODE HERE` in `{stem}.py` or in `{stem}.ipynb`, and hand that one file in. In this
+folder, `autograder check` runs the public tests and names the mistakes that it knows. `pytest` runs the same
+tests with full tracebacks, and `pytest -x --pdb` stops in your code.
+
+- An exercise's docstring is its contract. You get its points if every check holds. The grader repeats the
+  public tests on other inputs, and adds some of its own.
+- Leave the arguments of a call unchanged, unless the docstring says otherwise.
+- Keep the given code as it is, a class's `__init__` above all. Add any helpers that you like.
+- One mistake costs points once: where an exercise calls an earlier one that fails, the grader puts a
+  correct version in its place.
+- The grader runs your definitions and what they depend on. It skips experiments, plots and prints."""
+
+
+@dataclass(frozen=True)
+class Part:
+    kind: str  # "text", "run", "exercise" or "question"
+    content: str  # for the last two, the name
+
+
+def readme(assignment: Assignment) -> str:
+    blocks = [f"<!-- {assignment.banner} -->"]
+    for part in _parts(assignment):
+        match part.kind:
+            case "run":
+                blocks.append(f"```python\n{part.content}\n```")
+            case "exercise":
+                blocks.append("> " + assignment.heading(part.content))
+            case "question":
+                blocks.append("> " + _question(assignment, part.content))
+            case _:
+                blocks.append(part.content)
+    return "\n\n".join(blocks) + "\n"
+
+
+def script(assignment: Assignment) -> str:
+    questions = "".join(
+        f"\n\n{comment(_question(assignment, name))}\n#\n# {YOUR_ANSWER}\n"
+        for name in assignment.manifest.questions
+    )
+    return (
+        f"# {assignment.banner} README.md explains the task.\n\n{assignment.spec.stub}{questions}"
+    )
+
+
+def notebook(assignment: Assignment, solved: bool) -> str:
+    code, text = nbformat.v4.new_code_cell, nbformat.v4.new_markdown_cell
+    source = assignment.source
+    cells: list[nbformat.NotebookNode] = []
+    remaining = list(source.definitions)
+    for part in _parts(assignment):
+        if part.kind in ("exercise", "run") and not any(c.cell_type == "code" for c in cells):
+            cells.append(code(source.imports))
+        if part.kind == "exercise":
+            index = remaining.index(source.definition(part.content))
+            given, exercise, remaining = remaining[:index], remaining[index], remaining[index + 1 :]
+            cells += [code(definition.text) for definition in given]
+            cells.append(code(exercise.solved if solved else assignment.stubbed(part.content)))
+            if not any(definition.regions for definition in remaining):
+                cells += [code(definition.text) for definition in remaining]
+        elif part.kind == "question":
+            answer = assignment.manifest.questions[part.content].answer
+            cells += [
+                text(_question(assignment, part.content)),
+                text(answer.strip() if solved else YOUR_ANSWER),
+            ]
+        else:
+            cells.append(code(part.content) if part.kind == "run" else text(part.content))
+    cells[0].source = f"<!-- {assignment.banner} -->\n\n{cells[0].source}"
+    for number, cell in enumerate(cells):
+        cell.id = f"cell-{number}"
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    return (
+        nbformat.writes(nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}))
+        + "\n"
+    )
+
+
+def _question(assignment: Assignment, name: str) -> str:
+    question = assignment.manifest.questions[name]
+    return f"Written question `{name}`, {question.points:g} points. {' '.join(question.prompt.split())}"
+
+
+def _parts(assignment: Assignment) -> list[Part]:
+    path = assignment.folder / "handout.md"
+    handout = read_text(path)
+    # The rules go between the introduction and the first section.
+    opening, heading, rest = handout.partition("\n## ")
+    rules = RULES.format(stem=assignment.spec.stem)
+    parts = list(
+        _split(f"{opening}\n{rules}\n{heading}{rest}" if heading else f"{rules}\n\n{handout}")
+    )
+    for kind, names in (
+        ("exercise", assignment.manifest.exercises),
+        ("question", assignment.manifest.questions),
+    ):
+        if [part.content for part in parts if part.kind == kind] != list(names):
+            raise UserError(
+                f"{path} needs one line `<!-- {kind}: NAME -->` for each of these, in order: {', '.join(names)}."
+            )
+    return parts
+
+
+def _split(handout: str) -> Iterator[Part]:
+    position = 0
+    for match in [*MARKER.finditer(handout), None]:
+        if between := handout[position : match.start() if match else None].strip():
+            yield Part("text", between)
+        if match:
+            yield Part(match[1], match[2]) if match[1] else Part("run", match[3])
+            position = match.end()

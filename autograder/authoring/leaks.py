@@ -1,0 +1,61 @@
+"""Look for answers and hidden tests in what students are given."""
+
+import ast
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+from autograder.course.assignment import Assignment
+from autograder.course.manifest import read_text
+
+# Shorter lines, such as `return output`, turn up anywhere and give nothing away.
+MIN_LENGTH = 28
+
+
+def find_leaks(assignment: Assignment, fresh: dict[Path, bytes]) -> Iterator[str]:
+    """Searches the folders of all assignments, with `fresh` in the place of stale files."""
+    given = assignment.student_folder.parent
+    files = {
+        path: path.read_bytes()
+        for path in given.rglob("*")
+        if _is_given(path.relative_to(given)) and path.is_file()
+    }
+    files |= {path: data for path, data in fresh.items() if path.is_relative_to(given)}
+    secrets = list(_secrets(assignment))
+    for path, data in sorted(files.items()):
+        text = _squeezed(_text(path, data))
+        for what, secret in secrets:
+            if _squeezed(secret) in text:
+                yield f"{path.relative_to(given.parent)} gives away {what}: {secret.splitlines()[0]}"
+
+
+def _secrets(assignment: Assignment) -> Iterator[tuple[str, str]]:
+    for definition in assignment.source.definitions:
+        for region in definition.regions:
+            lines = [line.partition("  # ")[0].strip() for line in region.splitlines()]
+            for line in lines:
+                is_whole = len(lines) == 1 and len(_squeezed(line)) >= MIN_LENGTH / 2
+                if not line.startswith("#") and (is_whole or len(_squeezed(line)) >= MIN_LENGTH):
+                    yield f"a line of the solution of `{definition.name}`", line
+    source = read_text(assignment.tests[1])
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.FunctionDef) and node.name.startswith("test"):
+            yield "a hidden test", str(ast.get_source_segment(source, node))
+
+
+def _is_given(path: Path) -> bool:
+    return not any(part.startswith(".") or part == "__pycache__" for part in path.parts)
+
+
+def _text(path: Path, data: bytes) -> str:
+    text = data.decode(errors="replace")
+    if path.suffix != ".ipynb":
+        return text
+    try:
+        return "\n".join("".join(cell["source"]) for cell in json.loads(text)["cells"])
+    except (ValueError, KeyError):
+        return text
+
+
+def _squeezed(text: str) -> str:
+    return "".join(text.split())

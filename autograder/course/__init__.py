@@ -1,0 +1,1 @@
+"""A course on disk: its manifests, and the source text made from its reference."""

@@ -1,0 +1,1 @@
+"""Turn programs into verdicts."""

@@ -1,0 +1,113 @@
+"""Set a grader up, and grade a class with it."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from autograder.course.assignment import Assignment
+from autograder.errors import UnreadableError
+from autograder.intake.discover import Submission
+from autograder.results import SubmissionResult
+from autograder.sandbox.lanes import ONE_THREAD, NoConfinementError, Sandbox, Settings, open_sandbox
+
+if TYPE_CHECKING:
+    from autograder.grading.grader import Grader
+
+Handed = tuple[str, dict[str, bytes] | UnreadableError]
+
+
+@contextmanager
+def sandbox_for(
+    assignment: Assignment, confined: bool | None, device: str = "cpu", private: Sequence[Path] = ()
+) -> Iterator[Sandbox]:
+    """A sandbox that is proven to hide the course and `private`, if it is `confined`.
+
+    None means confined where possible, which is enough for the course's own code.
+    """
+    hidden = [*assignment.secrets(), *(path.resolve() for path in private)]
+    libraries = assignment.spec.libraries
+    with ExitStack() as stack:
+        try:
+            settings = Settings(
+                libraries, tuple(map(str, hidden)), confined is not False, device != "cpu"
+            )
+            sandbox = stack.enter_context(open_sandbox(settings))
+            _import_meanwhile(assignment)
+            if settings.confined:
+                from autograder.sandbox.canary import prove_confinement
+
+                own = [*assignment.module_files.values(), *assignment.tests]
+                prove_confinement(sandbox, [path.resolve() for path in own] + _samples(private))
+        except NoConfinementError:
+            if confined:
+                raise
+            stack.close()
+            sandbox = stack.enter_context(
+                open_sandbox(Settings(libraries, (), False, device != "cpu"))
+            )
+        yield sandbox
+
+
+@contextmanager
+def open_grader(
+    assignment: Assignment, sandbox: Sandbox, seed: str, device: str = "cpu"
+) -> Iterator["Grader"]:
+    from autograder.grading.grader import Grader, Job
+    from autograder.sandbox.canary import choose_device
+
+    with closing(Grader(Job(assignment, sandbox, seed, choose_device(sandbox, device)))) as grader:
+        yield grader
+
+
+def grade_class(
+    grader: "Grader", submissions: Sequence[Submission], jobs: int | None
+) -> Iterator[SubmissionResult]:
+    """The results, as they become known."""
+    from autograder.grading.pool import cores, spread
+
+    # A broken course stops the run here, instead of failing every student in turn.
+    grader.job.assignment.mistakes  # noqa: B018
+    for exercise in grader.spec.exercises:
+        grader.key.records(exercise, grader.job.seed)
+
+    def read(submission: Submission) -> Handed:
+        try:
+            return submission.student, submission.read(grader.spec)
+        except UnreadableError as error:
+            return submission.student, error
+
+    def lost(handed: Handed) -> SubmissionResult:
+        return grader.job.ungraded(
+            handed[0], "grader_error", "The grader's own process died twice."
+        )
+
+    workers = max(1, min(jobs or cores(), len(submissions)))
+    for _, result in spread(grader, _grade, map(read, submissions), workers, lost):
+        yield result
+
+
+def _grade(grader: "Grader", handed: Handed) -> SubmissionResult:
+    student, files = handed
+    if isinstance(files, UnreadableError):
+        return grader.job.ungraded(student, "unreadable", str(files))
+    return grader.grade(student, files)
+
+
+def _import_meanwhile(assignment: Assignment) -> None:
+    """The slow imports come after the server has been started, so that both run at once."""
+    for name, value in ONE_THREAD.items():
+        os.environ.setdefault(name, value)
+    __import__("autograder.grading.pool")
+    if assignment.spec.uses_torch:
+        __import__("torch")
+
+
+def _samples(paths: Sequence[Path]) -> list[Path]:
+    """One file from each path, for the canary to try."""
+    firsts = (
+        path if path.is_file() else next(filter(Path.is_file, path.rglob("*")), None)
+        for path in paths[:20]
+    )
+    return [path.resolve() for path in firsts if path]

@@ -1,0 +1,183 @@
+"""Grade one submission after another."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from autograder.course.assignment import Assignment
+from autograder.errors import UnreadableError
+from autograder.grading.feedback import exercise_result, not_attempted
+from autograder.grading.key import Key
+from autograder.grading.seat import Seat
+from autograder.intake.load import load
+from autograder.program import Program
+from autograder.results import ExerciseResult, Status, SubmissionResult
+from autograder.sandbox.faults import RemoteError, Stopped
+from autograder.sandbox.lanes import Sandbox
+from autograder.sandbox.links import Refused
+from autograder.sandbox.session import Impl
+from autograder.spec import Exercise
+from autograder.suite.diagnose import diagnose, is_telling
+from autograder.suite.outcome import Outcome
+from autograder.suite.runner import Attempt, Suite
+from autograder.suite.trial import PUBLIC_SEED
+
+# A process that has run other exercises gets this share of the time limit. What fails there is
+# tried again in a fresh process with all of it, so an endless loop costs little more than once.
+FIRST_SHARE = 0.1
+
+
+@dataclass(frozen=True)
+class Job:
+    """All that a worker needs."""
+
+    assignment: Assignment
+    sandbox: Sandbox
+    seed: str
+    device: str = "cpu"
+
+    def ungraded(self, student: str, status: Status, problem: str) -> SubmissionResult:
+        points, confined = self.assignment.spec.points, self.sandbox.settings.confined
+        return SubmissionResult(
+            student, status, None, points, problem=problem, device=self.device, confined=confined
+        )
+
+
+class Grader:
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.spec = spec = job.assignment.spec
+        if spec.uses_torch:
+            import torch
+
+            torch.set_num_threads(1)
+        self.suite = Suite(spec, *job.assignment.tests)
+        self.student = Seat(job.sandbox, spec, job.device)
+        # Submissions choose the arguments of stand-ins, so those never share the key's process.
+        self.stand_in = Seat(job.sandbox, spec)
+        self.key = Key(job.assignment, self.suite, Seat(job.sandbox, spec))
+
+    def close(self) -> None:
+        for seat in (self.student, self.stand_in, self.key.seat):
+            seat.close()
+
+    def grade(self, student: str, files: dict[str, bytes]) -> SubmissionResult:
+        if not files:
+            return self.job.ungraded(student, "missing", "Nothing was handed in.")
+        try:
+            loaded = load(self.spec, files)
+            exercises = self.grade_program(loaded.program)
+        except UnreadableError as error:
+            return self.job.ungraded(student, "unreadable", str(error))
+        except Exception as error:
+            self.close()  # whatever went wrong, the next student starts with new processes
+            return self.job.ungraded(student, "grader_error", f"{type(error).__name__}: {error}")
+        return SubmissionResult(
+            student,
+            "graded",
+            sum(exercise.score for exercise in exercises),
+            self.spec.points,
+            tuple(exercises),
+            loaded.file,
+            notes=loaded.notes,
+            flags=loaded.flags,
+            device=self.job.device,
+            confined=self.job.sandbox.settings.confined,
+        )
+
+    def grade_program(
+        self, program: Program, only: Collection[str] | None = None
+    ) -> list[ExerciseResult]:
+        results: list[ExerciseResult] = []
+        try:
+            for exercise in self.spec.exercises:
+                if only is None or exercise.name in only:
+                    failed = {result.name for result in results if result.status != "passed"}
+                    broken = [name for name in exercise.needs if name in failed]
+                    results.append(self._grade_exercise(program, exercise, broken))
+        finally:
+            self.student.vacate()
+            self.stand_in.vacate()
+        return results
+
+    def _grade_exercise(
+        self, program: Program, exercise: Exercise, broken: Sequence[str]
+    ) -> ExerciseResult:
+        if exercise.name in program.blank:
+            return not_attempted(exercise)
+        attempt, used, public = self._confirmed(program, exercise, broken)
+        if attempt.status == "forbidden" and len(broken) < len(exercise.needs):
+            # The call may belong to a prerequisite, which has bans of its own.
+            attempt, used, public = self._confirmed(program, exercise, exercise.needs)
+        if attempt.failures and used:
+            # The answer may be written to suit the student's own prerequisite.
+            self.student.vacate()
+            own, _ = self._attempt(program, exercise, (), FIRST_SHARE)
+            if not own.failures:
+                return exercise_result(exercise, own)
+        diagnosis = None
+        if is_telling(attempt):
+            diagnosis = diagnose(attempt, self.key.fingerprints(exercise, self.job.seed))
+        return exercise_result(exercise, attempt, diagnosis, public, used)
+
+    def _confirmed(
+        self, program: Program, exercise: Exercise, replaced: Sequence[str]
+    ) -> tuple[Attempt, list[str], Outcome | None]:
+        """An attempt whose failure, if any, owes nothing to what other exercises left behind."""
+        was_fresh = self.student.is_fresh
+        attempt, used = self._attempt(program, exercise, replaced, 1 if was_fresh else FIRST_SHARE)
+        if not attempt.failures:
+            return attempt, used, None
+        self.student.vacate()
+        public = None
+        if attempt.status in ("failed", "raised"):
+            # First, while this process has no hidden input that it could pass off as output.
+            shown, _ = self._attempt(program, exercise, replaced, FIRST_SHARE, PUBLIC_SEED)
+            public = next(iter(shown.failures), None)
+        if not was_fresh:
+            attempt, used = self._attempt(program, exercise, replaced, 1)
+        return attempt, used, public if attempt.failures else None
+
+    def _attempt(
+        self,
+        program: Program,
+        exercise: Exercise,
+        replaced: Sequence[str],
+        share: float,
+        seed: str | None = None,
+    ) -> tuple[Attempt, list[str]]:
+        """The attempt, and those of the `replaced` prerequisites that it called."""
+        seed = seed or self.job.seed
+        records, tests = self.key.records(exercise, seed), self.key.tests(exercise, seed)
+        used: set[str] = set()
+        stand_ins: dict[str, Callable[..., Any]] = {
+            name: partial(self._answer, self.spec.exercise(name), used) for name in replaced
+        }
+        session = self.student.session(program)
+        seconds = share * exercise.seconds
+        attempt = self.suite.attempt(
+            session, program, exercise, tests, seed, records, seconds, stand_ins
+        )
+        return attempt, [name for name in replaced if name in used]
+
+    def _answer(self, prerequisite: Exercise, used: set[str], call: dict[str, Any]) -> Any:
+        """What the reference makes of a call to a stand-in."""
+        if call.get("method") not in (prerequisite.methods or (None,)):
+            raise Refused(f"the correct `{prerequisite.name}` has no such method")
+        session = self.stand_in.session(self.key.program())
+        if not used or not session.used:
+            session.open(Exercise("", 0, prerequisite.seconds), prerequisite.seconds)
+        used.add(prerequisite.name)
+        try:
+            return session.ask("answer", getattr(Impl(session), prerequisite.name), call)
+        except RemoteError as error:
+            raise Refused(
+                f"the correct `{prerequisite.name}` raised {error.fault.type} on these arguments"
+            ) from None
+        except Stopped as stop:
+            if session.link.alive:
+                raise  # it is the submission that was stopped, inside a callback
+            raise Stopped(
+                stop.status, f"The correct `{prerequisite.name}` was overwhelmed by its calls."
+            ) from None

@@ -1,0 +1,77 @@
+"""The answer key: what the reference and each known mistake give on the tests."""
+
+from collections.abc import Sequence
+from functools import cache
+
+from autograder.course.assignment import Assignment
+from autograder.errors import GraderError
+from autograder.grading.seat import Seat
+from autograder.intake.load import load_text
+from autograder.mistakes import Edit
+from autograder.program import Program
+from autograder.spec import Exercise
+from autograder.suite.diagnose import Fingerprint, fingerprint
+from autograder.suite.runner import Attempt, Suite, Test
+from autograder.suite.trial import PUBLIC_SEED, Records
+
+# The course's own code is not being graded, so a slow moment must not fail it.
+PATIENCE = 10
+
+
+class Key:
+    """Works each part out when it is first needed. Only the course's own code sits in its seat.
+
+    The public seed goes with the public tests, and any other seed with all tests.
+    """
+
+    def __init__(self, assignment: Assignment, suite: Suite, seat: Seat) -> None:
+        self.assignment, self.suite, self.seat = assignment, suite, seat
+        self.program = cache(self._program)
+        self.records = cache(self._records)
+        self.fingerprints = cache(self._fingerprints)
+
+    def tests(self, exercise: Exercise, seed: str) -> Sequence[Test]:
+        return (
+            self.suite.public(exercise) if seed == PUBLIC_SEED else self.suite.tests[exercise.name]
+        )
+
+    def attempt(
+        self, program: Program, exercise: Exercise, seed: str, seconds: float | None = None
+    ) -> Attempt:
+        return self._run(program, exercise, seed, self.records(exercise, seed), seconds)
+
+    def forget(self) -> None:
+        self.records.cache_clear()
+        self.fingerprints.cache_clear()
+
+    def _program(self, *edits: Edit) -> Program:
+        return load_text(self.assignment.spec, self.assignment.edited(*edits))
+
+    def _records(self, exercise: Exercise, seed: str) -> Records:
+        attempt = self._run(self.program(), exercise, seed, None, PATIENCE * exercise.seconds)
+        for failure in attempt.failures:
+            raise GraderError(
+                f"The reference of {self.assignment.name} fails {failure.test}: "
+                f"{failure.observation}\n{failure.traceback}".strip()
+            )
+        return attempt.records
+
+    def _fingerprints(self, exercise: Exercise, seed: str) -> list[Fingerprint]:
+        return [
+            fingerprint(mistake.because, self.attempt(self.program(mistake), exercise, seed))
+            for mistake in self.assignment.mistakes
+            if mistake.exercise == exercise.name
+        ]
+
+    def _run(
+        self,
+        program: Program,
+        exercise: Exercise,
+        seed: str,
+        records: Records | None,
+        seconds: float | None,
+    ) -> Attempt:
+        tests = self.tests(exercise, seed)
+        return self.suite.attempt(
+            self.seat.session(program), program, exercise, tests, seed, records, seconds
+        )

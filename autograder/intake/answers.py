@@ -1,0 +1,69 @@
+"""Tell an answer from a stub."""
+
+import ast
+from functools import lru_cache
+
+from autograder.intake.cells import Cell
+from autograder.intake.names import DEFINITIONS, FUNCTIONS
+from autograder.intake.script import Step, read_script
+from autograder.spec import Exercise
+
+HANDOUT = "<the handout>"
+
+
+@lru_cache(maxsize=32)
+def stub_steps(stub: str) -> tuple[Step, ...]:
+    return tuple(read_script([Cell(HANDOUT, stub)], ()))
+
+
+def is_blank(step: Step, exercise: Exercise, stub: str) -> bool:
+    """Whether this statement defines the exercise and adds nothing to the stub."""
+    node = step.node
+    if not isinstance(node, DEFINITIONS) or node.name != exercise.name:
+        return False
+    functions = [node] if isinstance(node, FUNCTIONS) else _methods(node, exercise)
+    if functions and all(all(map(_is_filler, function.body)) for function in functions):
+        return True
+    if "NotImplementedError" not in step.text:
+        return False
+    given = next(other.node for other in stub_steps(stub) if exercise.name in other.defines)
+    return given is not None and essence(node) == essence(given)
+
+
+def has_code_after_raise(step: Step) -> bool:
+    if step.node is None or "NotImplementedError" not in step.text:
+        return False
+    functions = (node for node in ast.walk(step.node) if isinstance(node, FUNCTIONS))
+    return any(_is_stub_raise(line) for function in functions for line in function.body[:-1])
+
+
+def essence(node: ast.AST) -> list[str]:
+    """What is left of code without its layout, comments and strings, for comparing two copies."""
+    return [
+        f"{type(part).__name__} {[v for _, v in ast.iter_fields(part) if isinstance(v, str | int | float)]}"
+        for part in ast.walk(node)
+        if not isinstance(part, ast.Expr | ast.Constant)
+        or (isinstance(part, ast.Constant) and not isinstance(part.value, str))
+    ]
+
+
+def _methods(
+    node: ast.ClassDef, exercise: Exercise
+) -> list[ast.FunctionDef | ast.AsyncFunctionDef]:
+    return [f for f in node.body if isinstance(f, FUNCTIONS) and f.name in exercise.methods]
+
+
+def _is_filler(node: ast.stmt) -> bool:
+    match node:
+        case ast.Pass() | ast.Expr(value=ast.Constant()):
+            return True
+        case ast.Return(value=None | ast.Constant(value=None)):
+            return True
+    return _is_stub_raise(node)
+
+
+def _is_stub_raise(node: ast.stmt) -> bool:
+    match node:
+        case ast.Raise(exc=ast.Name(id=name) | ast.Call(func=ast.Name(id=name))):
+            return name == "NotImplementedError"
+    return False

@@ -1,0 +1,63 @@
+"""The pytest plugin. Every pytest run loads it, so it imports little until a test is ours."""
+
+from collections.abc import Generator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pytest
+
+from autograder.errors import GraderError, UserError
+from autograder.suite.fixtures import TRIAL
+
+if TYPE_CHECKING:
+    from autograder.grading.pytest_bridge import Bridge
+
+pytest_plugins = ["autograder.suite.fixtures"]
+BRIDGES = pytest.StashKey[dict[Path, "Bridge"]]()
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("autograder")
+    group.addoption(
+        "--submission", metavar="PATH", help="The work to test: a file, folder or archive."
+    )
+    group.addoption(
+        "--hidden-seed",
+        default="pytest",
+        help="The seed of a staff suite's inputs. To repeat a grading run, give its `seed` file's text.",
+    )
+    group.addoption(
+        "--in-process",
+        action="store_true",
+        help="Run the submission unconfined, inside pytest, so that --pdb can enter its code.",
+    )
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item: pytest.Item) -> None:
+    marker = item.get_closest_marker("exercise")
+    if marker is None:
+        return
+    from autograder.grading.pytest_bridge import Bridge
+
+    bridges = item.config.stash.setdefault(BRIDGES, {})
+    folder = item.path.parent
+    try:
+        if folder not in bridges:
+            bridges[folder] = Bridge(folder, item.config)
+        item.stash[TRIAL] = bridges[folder].trial(item.name, marker.args[0])
+    except (UserError, GraderError) as error:
+        pytest.exit(str(error), returncode=pytest.ExitCode.USAGE_ERROR)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
+    __tracebackhide__ = True
+    try:
+        return (yield)
+    except AssertionError as error:
+        if TRIAL in item.stash:
+            from autograder.grading.pytest_bridge import explain
+
+            explain(error)
+        raise

@@ -1,0 +1,76 @@
+"""Self-contained HTML: a page for each student and one for the class."""
+
+import hashlib
+import re
+from collections.abc import Sequence
+from functools import cache
+
+import jinja2
+from markupsafe import Markup, escape
+
+from autograder.reports import words
+from autograder.reports.summary import summarise
+from autograder.results import Example, Grid, SubmissionResult
+from autograder.spec import Spec
+
+WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
+
+
+def feedback_name(student: str) -> str:
+    """A file name that is safe everywhere, and that no other student's name leads to."""
+    safe = re.sub(r"[^\w .()@,+-]|^[ .]", "_", student)[:50]
+    if safe != student or WINDOWS_DEVICES.match(safe.lower()):
+        safe = f"{safe}~{hashlib.sha256(student.encode()).hexdigest()[:8]}"
+    return f"{safe}.html"
+
+
+def feedback_page(spec: Spec, result: SubmissionResult) -> str:
+    return _environment().get_template("feedback.html").render(spec=spec, result=result)
+
+
+def class_page(spec: Spec, results: Sequence[SubmissionResult]) -> str:
+    template = _environment().get_template("class.html")
+    return template.render(spec=spec, results=results, summary=summarise(results))
+
+
+def _code_spans(text: str) -> Markup:
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(words.visible(text)))))
+
+
+def _heat_maps(example: Example) -> list[tuple[str, Grid, float]]:
+    """Each map with its title and the magnitude that gets full colour."""
+    if not example.expected or not example.actual:
+        return []
+    expected, actual = example.expected, example.actual
+    common = _largest(expected + actual)
+    maps = [("expected", expected, common), ("actual", actual, common)]
+    if [len(row) for row in expected] == [len(row) for row in actual]:
+        difference = [
+            [None if a is None or e is None else a - e for e, a in zip(*rows, strict=True)]
+            for rows in zip(expected, actual, strict=True)
+        ]
+        maps.append(("difference", difference, _largest(difference)))
+    return maps
+
+
+def _largest(grid: Grid) -> float:
+    return max((abs(x) for row in grid for x in row if x is not None), default=0.0) or 1.0
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("autograder.reports"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters |= {
+        "prose": _code_spans,
+        "points": words.points,
+        "feedback_name": feedback_name,
+    }
+    environment.globals |= {"words": words, "heat_maps": _heat_maps}
+    return environment

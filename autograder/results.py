@@ -1,0 +1,57 @@
+"""What grading produces. Reports and the JSON export are views of these."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Verdict = Literal["passed", "failed", "raised", "timeout", "crashed", "forbidden", "not_attempted"]
+Status = Literal["graded", "unreadable", "missing", "grader_error"]
+Grid = list[list[float | None]]  # None stands for NaN and infinity
+
+
+class Failure(Struct, frozen=True):
+    claim: str  # the test's docstring
+    observation: str
+
+
+class Example(Struct, frozen=True):
+    """A failing public check on its public inputs, which a student may see in full."""
+
+    claim: str
+    caption: str
+    text: str = ""
+    expected: Grid | None = None
+    actual: Grid | None = None
+
+
+class ExerciseResult(Struct, frozen=True):
+    name: str
+    status: Verdict
+    score: int | float
+    max_score: int | float
+    diagnosis: str | None = None
+    failures: tuple[Failure, ...] = ()
+    stand_ins: tuple[str, ...] = ()  # prerequisites that were replaced by correct ones
+    waits_for: tuple[str, ...] = ()  # failing prerequisites, where none can be replaced
+    example: Example | None = None
+    staff_only: str = ""  # text from the submission, which may carry hidden inputs
+
+
+class SubmissionResult(Struct, frozen=True):
+    student: str
+    status: Status
+    score: int | float | None
+    max_score: int | float
+    exercises: tuple[ExerciseResult, ...] = ()
+    file: str | None = None
+    problem: str | None = None  # why there is no score
+    notes: tuple[str, ...] = ()  # for the student: how the file was read
+    flags: tuple[str, ...] = ()  # for staff: what deserves a look
+    device: str = "cpu"
+    confined: bool = False
+
+
+class ClassResult(Struct, frozen=True):
+    assignment: str
+    submissions: tuple[SubmissionResult, ...]
+    format: int = 1

@@ -1,0 +1,1 @@
+"""Run a program in a process of its own, and talk to it."""

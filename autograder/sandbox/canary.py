@@ -1,0 +1,90 @@
+"""Ask a child about the machine before any submission runs: is it confined, and on what device?"""
+
+import os
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import cloudpickle
+import msgspec
+
+from autograder.errors import GraderError, UserError
+from autograder.program import Program
+from autograder.sandbox import wire
+from autograder.sandbox.faults import RemoteError, Stopped
+from autograder.sandbox.lanes import NoConfinementError, Sandbox
+from autograder.sandbox.links import ChildLink
+from autograder.spec import Limits
+
+EMPTY = Program("canary", (), {}, {}, {}, frozenset(), frozenset())
+
+
+def prove_confinement(sandbox: Sandbox, secrets: Sequence[Path]) -> None:
+    """Raise unless a child fails to read each of `secrets`, and to reach out in other ways."""
+
+    def attempt(files: list[bytes], grader: int) -> list[str]:
+        import os
+        import socket
+
+        def fork() -> None:
+            if os.fork() == 0:
+                os._exit(0)
+
+        attempts: dict[str, Callable[[], object]] = {
+            f"read {file.decode(errors='replace')}": lambda f=file: open(f, "rb").close()  # type: ignore[misc]
+            for file in files
+        }
+        attempts["read the grader's environment"] = lambda: open(f"/proc/{grader}/environ").close()
+        attempts["write outside its folder"] = lambda: os.mkdir("../canary")
+        attempts["open a socket"] = lambda: socket.socket().close()
+        attempts["start a process"] = fork
+        attempts["signal the grader"] = lambda: os.kill(grader, 0)
+        succeeded = []
+        for what, action in attempts.items():
+            try:
+                action()
+                succeeded.append(what)
+            except OSError:
+                continue
+        return succeeded
+
+    try:
+        succeeded = _in_child(
+            sandbox, attempt, [os.fsencode(path) for path in secrets], os.getpid()
+        )
+    except GraderError as error:
+        raise NoConfinementError(str(error)) from None
+    if succeeded:
+        raise NoConfinementError(f"a test process was able to {succeeded[0]}.")
+
+
+def choose_device(sandbox: Sandbox, wanted: str) -> str:
+    """The device that `--device` means on this machine."""
+    if wanted == "cpu":
+        return wanted
+
+    def look() -> list[str]:
+        import torch
+
+        present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
+        return [*(device for device in present if present[device]), "cpu"]
+
+    devices = _in_child(sandbox, look)
+    if wanted not in ("auto", *devices):
+        raise UserError(
+            f"--device {wanted} was asked for, but torch finds no such device here. "
+            f"Available: {', '.join(devices)}."
+        )
+    return devices[0] if wanted == "auto" else wanted
+
+
+def _in_child(sandbox: Sandbox, function: Callable[..., Any], *args: Any) -> Any:
+    request = wire.pack((function, args, {}), lambda f: ["shipped", cloudpickle.dumps(f)])
+    limits = Limits(seconds=60, memory_mb=8192)
+    with closing(sandbox.lane()) as lane, closing(ChildLink(lane, limits)) as link:
+        link.tell("load", wire.pack((msgspec.msgpack.encode(EMPTY), False, "cpu")))
+        try:
+            return wire.unpack(link.ask("call", request, lambda key, arguments: None))
+        except (Stopped, RemoteError) as error:
+            raise GraderError(f"A test process failed. {error}") from None

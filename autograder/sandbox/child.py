@@ -1,0 +1,114 @@
+"""The life of a process that runs a submission: read a request, answer it, repeat."""
+
+import io
+import os
+import socket
+import struct
+import sys
+from contextlib import suppress
+from typing import Any, NoReturn
+
+from autograder.sandbox import wire
+from autograder.sandbox.faults import Fault
+from autograder.sandbox.host import Host
+from autograder.spec import MB, Limits
+
+HEADER = struct.Struct("<I")
+
+
+class _Output(io.RawIOBase):
+    """Keeps the start of what an exercise prints, and drops the rest at no cost."""
+
+    def __init__(self, limit: int) -> None:
+        self.limit = self.room = limit
+        self.kept = bytearray()
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        if self.room > 0:
+            self.kept += data[: self.room]
+            self.room -= len(data)
+        return len(data)
+
+    def take(self) -> str:
+        text = self.kept.decode(errors="replace")
+        self.kept.clear()
+        return text
+
+    def capture(self) -> None:
+        self.room = self.limit
+        sys.stdout = sys.stderr = io.TextIOWrapper(self, "utf-8", "replace", write_through=True)  # type: ignore[type-var]
+
+    def close(self) -> None:
+        """Stays open when a wrapper is closed or collected."""
+
+
+class _Child:
+    def __init__(self, channel: socket.socket, limits: Limits) -> None:
+        self.channel = channel
+        self.reader = channel.makefile("rb")
+        self.limits = limits
+        self.output = _Output(limits.output_kb * 1024)
+        self.host = Host(self.call_back)
+        self.scratch = os.getcwd()
+        self.deferred: BaseException | None = None
+
+    def serve(self) -> tuple[str, Any]:
+        """Answer requests until the reply to a callback arrives."""
+        while header := self.reader.read(HEADER.size):
+            operation, packed = wire.decode(self.reader.read(HEADER.unpack(header)[0]))
+            if operation in ("returned", "refused"):
+                return operation, packed
+            try:
+                if operation in ("load", "open", "begin"):
+                    self.prepare(operation, packed)
+                elif self.deferred:
+                    raise self.deferred
+                else:
+                    self.send("ok", self.host.handle(operation, packed))
+            except BaseException as error:
+                self.send("fault", self.host.fault(error))
+        os._exit(0)
+
+    def prepare(self, operation: str, packed: Any) -> None:
+        """These requests get no reply, so an error waits for one that does."""
+        if operation == "open":
+            self.deferred = None
+            self.output.capture()
+        try:
+            with suppress(OSError):
+                os.chdir(self.scratch)
+            self.host.handle(operation, packed)
+        except BaseException as error:
+            self.deferred = error
+
+    def call_back(self, key: int, packed: Any) -> Any:
+        self.send("callback", [key, packed])
+        outcome, result = self.serve()
+        if outcome == "refused":
+            raise ValueError(result)
+        return result
+
+    def send(self, kind: str, content: Fault | Any) -> None:
+        data = wire.encode([kind, content, self.output.take()])
+        if len(data) > self.limits.result_mb * MB:
+            raise wire.WireError("it is too large")
+        self.channel.sendall(HEADER.pack(len(data)) + data)
+
+
+def serve(channel: socket.socket, limits: Limits) -> NoReturn:
+    try:
+        channel.setblocking(True)
+        _Child(channel, limits).serve()
+    finally:
+        os._exit(1)
+
+
+def silence() -> None:
+    """Cut the standard streams off from the terminal, for code that writes below Python."""
+    null = os.open(os.devnull, os.O_RDWR)
+    for stream in (0, 1, 2):
+        os.dup2(null, stream)
+    os.close(null)

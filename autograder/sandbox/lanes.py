@@ -1,0 +1,199 @@
+"""Start and stop the processes that run submissions. A lane holds one such process at a time."""
+
+import multiprocessing
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from multiprocessing.process import BaseProcess
+from multiprocessing.synchronize import Event
+from typing import Protocol
+
+import msgspec
+
+from autograder.errors import GraderError, UserError
+from autograder.spec import Limits
+
+ONE_THREAD = {"OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+# What Python and the numerical libraries need to start. Nothing else is passed on.
+INHERITED = (
+    *("PYTHONPATH", "PYTHONHOME", "PYTHONUSERBASE", "HOME", "TMPDIR", "LD_LIBRARY_PATH"),
+    *("OPENBLAS_CORETYPE", "CUDA_VISIBLE_DEVICES", "SYSTEMROOT"),
+)
+UNCONFINED_ADVICE = (
+    "Grade on Linux 5.13 or later with Landlock enabled and libseccomp installed. "
+    "If you trust the code, or the machine is disposable, pass --unconfined."
+)
+
+
+class Settings(msgspec.Struct, frozen=True):
+    libraries: tuple[str, ...] = ()
+    hidden: tuple[str, ...] = ()  # resolved paths
+    confined: bool = True
+    gpu: bool = False
+
+
+class LaneReady(msgspec.Struct, frozen=True):
+    scratch: str
+    problem: str = ""
+
+
+class NoConfinementError(UserError):
+    def __init__(self, cause: str) -> None:
+        super().__init__(cause)
+        self.cause = cause
+
+    def __str__(self) -> str:
+        return f"Submissions cannot be confined here: {self.cause}\n{UNCONFINED_ADVICE}"
+
+
+class Lane(Protocol):
+    scratch: str
+
+    def start(self, channel: socket.socket, limits: Limits) -> int:
+        """Start a child that serves `channel`, and return its process id."""
+
+    def stop(self) -> int:
+        """End the child, and return its exit code, which is negative for a signal."""
+
+    def close(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class Sandbox:
+    """Hands out lanes. It can be passed to a worker process."""
+
+    settings: Settings
+    control: socket.socket | None
+
+    def lane(self) -> Lane:
+        return _ForkLane(self.control) if self.control else _SpawnLane(self.settings)
+
+
+@contextmanager
+def open_sandbox(settings: Settings) -> Iterator[Sandbox]:
+    """Returns at once. The server imports its libraries while the caller does the same."""
+    if sys.platform != "linux":
+        if settings.confined:
+            raise NoConfinementError("this is not Linux.")
+        yield Sandbox(settings, None)
+        return
+    ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+    with theirs:
+        server = subprocess.Popen(
+            [sys.executable, "-P", "-m", "autograder.sandbox.server", str(theirs.fileno())],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            pass_fds=[theirs.fileno()],
+            env=_environment(settings),
+            cwd="/",
+            start_new_session=True,  # it must outlive a killed grader, to clean up
+        )
+    try:
+        assert server.stdin is not None
+        with server.stdin:
+            server.stdin.write(msgspec.json.encode(settings))
+        yield Sandbox(settings, ours)
+    finally:
+        ours.shutdown(socket.SHUT_RDWR)
+        ours.close()
+        server.wait()
+
+
+def _environment(settings: Settings) -> dict[str, str]:
+    environment = {name: os.environ[name] for name in INHERITED if name in os.environ}
+    environment |= ONE_THREAD | {"PATH": os.defpath, "MPLBACKEND": "Agg"}
+    environment |= {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1"}
+    return environment if settings.gpu else environment | {"CUDA_VISIBLE_DEVICES": ""}
+
+
+class _ForkLane:
+    def __init__(self, control: socket.socket) -> None:
+        self.keeper, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with theirs:
+            self._send(control, b"?", theirs)
+        ready = msgspec.json.decode(self._receive(), type=LaneReady)
+        if ready.problem:
+            self.close()
+            raise NoConfinementError(ready.problem)
+        self.scratch = ready.scratch
+
+    def start(self, channel: socket.socket, limits: Limits) -> int:
+        self._send(self.keeper, msgspec.json.encode(limits), channel)
+        return int(self._receive())
+
+    def stop(self) -> int:
+        self._send(self.keeper, b"!")
+        return int(self._receive())
+
+    def close(self) -> None:
+        # Forked workers hold copies of this socket, so closing ours would not be noticed.
+        self.keeper.shutdown(socket.SHUT_RDWR)
+        self.keeper.close()
+
+    @staticmethod
+    def _send(to: socket.socket, message: bytes, *attached: socket.socket) -> None:
+        try:
+            socket.send_fds(to, [message], [other.fileno() for other in attached])
+        except OSError as error:
+            raise GraderError(f"The fork server is gone: {error.strerror}.") from None
+
+    def _receive(self) -> bytes:
+        try:
+            if message := self.keeper.recv(65536):
+                return message
+        except ConnectionError:
+            pass
+        raise GraderError("The fork server is gone.")
+
+
+class _SpawnLane:
+    """A new interpreter for each child, for systems without a safe fork. It confines nothing."""
+
+    process: BaseProcess
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.scratch = ""
+
+    def start(self, channel: socket.socket, limits: Limits) -> int:
+        self.folder = tempfile.TemporaryDirectory(prefix="autograder-", ignore_cleanup_errors=True)
+        self.scratch = self.folder.name
+        context = multiprocessing.get_context("spawn")
+        ready = context.Event()
+        arguments = channel, limits, self.settings, self.scratch, ready
+        self.process = context.Process(target=_spawned, args=arguments, daemon=True)
+        self.process.start()
+        while not ready.wait(0.1):  # importing is not charged to an exercise
+            if not self.process.is_alive():
+                raise GraderError("A process for the submission could not be started.")
+        return self.process.pid or 0
+
+    def stop(self) -> int:
+        self.process.kill()
+        self.process.join()
+        self.folder.cleanup()
+        return self.process.exitcode or 0
+
+    def close(self) -> None:
+        """There is no keeper to dismiss."""
+
+
+def _spawned(
+    channel: socket.socket, limits: Limits, settings: Settings, scratch: str, ready: Event
+) -> None:
+    environment = _environment(settings)
+    os.environ.clear()
+    os.environ.update(environment)
+    from autograder.sandbox import child
+
+    for library in settings.libraries:
+        __import__(library)
+    os.chdir(scratch)
+    child.silence()
+    ready.set()
+    child.serve(channel, limits)

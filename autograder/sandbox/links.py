@@ -1,0 +1,220 @@
+"""The two ways to reach a host: over a socket to a child, or by a call in this process."""
+
+import _thread
+import signal
+import socket
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, Protocol
+
+import msgspec
+
+from autograder.sandbox import wire
+from autograder.sandbox.child import HEADER
+from autograder.sandbox.faults import Fault, RemoteError, Stopped
+from autograder.sandbox.host import Host
+from autograder.sandbox.lanes import Lane
+from autograder.sandbox.watchdog import TICK, Watchdog
+from autograder.spec import MB, Limits
+
+CallBack = Callable[[Any, Any], Any]
+NONSENSE = "Its process sent something that is not a result."
+
+
+class Refused(Exception):
+    """A callback could not be served. The submission sees a ValueError with this message."""
+
+
+class Link(Protocol):
+    alive: bool
+    output: str  # what the current exercise has printed
+
+    def tell(self, operation: str, packed: Any) -> None:
+        """Send a request that has no reply."""
+
+    def ask(self, operation: str, packed: Any, call_back: CallBack) -> Any: ...
+
+    def allow(self, seconds: float) -> None:
+        """Start an exercise's clock."""
+
+    def audit(self) -> None:
+        """Raise `Stopped` if the exercise has left more behind than it may."""
+
+    def close(self) -> None: ...
+
+
+class ChildLink:
+    def __init__(self, lane: Lane, limits: Limits) -> None:
+        self.lane, self.limits = lane, limits
+        self.channel, theirs = socket.socketpair()
+        with theirs:
+            pid = lane.start(theirs, limits)
+        self.watchdog = Watchdog(pid, lane.scratch, limits)
+        self.channel.settimeout(TICK)
+        self.outgoing = bytearray()
+        self.incoming = bytearray()
+        self.alive = True
+        self.output = ""
+
+    def tell(self, operation: str, packed: Any) -> None:
+        data = wire.encode([operation, packed])
+        self.outgoing += HEADER.pack(len(data)) + data
+
+    def ask(self, operation: str, packed: Any, call_back: CallBack) -> Any:
+        __tracebackhide__ = True
+        self.tell(operation, packed)
+        with self._guarded():
+            while True:
+                match wire.decode(self._exchange()):
+                    case [str(kind), content, str(printed)]:
+                        self.output = (self.output + printed)[: self.limits.output_kb * 1024]
+                    case _:
+                        raise Stopped("crashed", NONSENSE)
+                match kind, content:
+                    case "ok", _:
+                        return content
+                    case "callback", [key, arguments]:
+                        try:
+                            self.tell("returned", call_back(key, arguments))
+                        except Refused as refusal:
+                            self.tell("refused", str(refusal))
+                    case _:
+                        fault = msgspec.convert(content, Fault)
+                        break
+        raise RemoteError(fault)
+
+    def allow(self, seconds: float) -> None:
+        self.output = ""
+        self.watchdog.allow(seconds)
+
+    def audit(self) -> None:
+        with self._guarded():
+            self.watchdog.check_scratch()
+
+    def close(self) -> None:
+        self._stop()
+
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
+        """A conversation that was cut short cannot be taken up again."""
+        if not self.alive:
+            raise Stopped("crashed", "Its process has ended.")
+        try:
+            yield
+        except (ConnectionError, EOFError):
+            raise Stopped("crashed", _ending(self._stop())) from None
+        except (wire.WireError, msgspec.ValidationError):
+            self._stop()
+            raise Stopped("crashed", NONSENSE) from None
+        except BaseException:
+            self._stop()
+            raise
+
+    def _stop(self) -> int:
+        if not self.alive:
+            return 0
+        self.alive = False
+        try:
+            return self.lane.stop()
+        finally:
+            self.channel.close()
+
+    def _exchange(self) -> bytearray:
+        """Send what is waiting, and read one message."""
+        while True:
+            if not self.outgoing and len(self.incoming) >= HEADER.size:
+                size = HEADER.unpack_from(self.incoming)[0]
+                if size > self.limits.result_mb * MB:
+                    raise wire.WireError("too large")
+                if len(self.incoming) >= HEADER.size + size:
+                    message = self.incoming[HEADER.size : HEADER.size + size]
+                    del self.incoming[: HEADER.size + size]
+                    return message
+            waited = False
+            try:
+                if self.outgoing:
+                    del self.outgoing[: self.channel.send(self.outgoing)]
+                elif data := self.channel.recv(65536):
+                    self.incoming += data
+                else:
+                    raise EOFError
+            except TimeoutError:
+                waited = True
+            self.watchdog.check(waited)
+
+
+def _ending(code: int) -> str:
+    if code < 0 and -code in signal.valid_signals() and -code < 32:
+        return f"Its process crashed ({signal.Signals(-code).name})."
+    return "Its process exited in the middle of a check."
+
+
+class LocalLink:
+    """Runs one's own code in one's own process, where a debugger can reach it.
+
+    If `transparent`, exceptions keep their tracebacks and nothing is timed, as pytest needs.
+    """
+
+    call_back: CallBack
+
+    def __init__(self, transparent: bool) -> None:
+        self.transparent = transparent
+        self.host = Host(self._call_back)
+        self.alive = True
+        self.output = ""
+        self.seconds = self.deadline = 0.0
+        self.running = self.expired = False
+        self.closed = threading.Event()
+        if not transparent:
+            threading.Thread(target=self._watch, daemon=True).start()
+
+    def tell(self, operation: str, packed: Any) -> None:
+        self.host.handle(operation, packed)
+
+    def ask(self, operation: str, packed: Any, call_back: CallBack) -> Any:
+        __tracebackhide__ = True
+        self.call_back = call_back
+        if self.transparent:
+            return self.host.handle(operation, packed)
+        try:
+            self.running = True
+            return self.host.handle(operation, packed)
+        except Stopped:
+            raise
+        except BaseException as error:
+            if not isinstance(error, KeyboardInterrupt):
+                raise RemoteError(self.host.fault(error)) from error
+            if not self.expired:
+                raise
+            raise Stopped(
+                "timeout", f"It was stopped after the limit of {self.seconds:g} s."
+            ) from None
+        finally:
+            self.running = False
+
+    def allow(self, seconds: float) -> None:
+        self.seconds, self.deadline, self.expired = seconds, time.process_time() + seconds, False
+
+    def audit(self) -> None:
+        """One's own folder is one's own business."""
+
+    def close(self) -> None:
+        self.closed.set()
+        self.host.close()
+
+    def _call_back(self, key: int, packed: Any) -> Any:
+        try:
+            return self.call_back(key, packed)
+        except Refused as refusal:
+            raise ValueError(str(refusal)) from refusal.__cause__
+        finally:
+            self.running = True
+
+    def _watch(self) -> None:
+        # Processor time, so that waiting at a breakpoint is free.
+        while not self.closed.wait(TICK):
+            if self.running and not self.expired and time.process_time() > self.deadline:
+                self.expired = True
+                _thread.interrupt_main()

@@ -1,0 +1,37 @@
+"""Limits that the Linux kernel keeps for a child, confined or not."""
+
+import ctypes
+import os
+import resource
+import signal
+from contextlib import suppress
+
+from autograder.spec import MB, Limits
+
+PR_SET_PDEATHSIG = 1
+OPEN_FILES = 128
+_prctl = ctypes.CDLL(None).prctl
+
+
+def prctl(option: int, *arguments: int) -> None:
+    if _prctl(option, *map(ctypes.c_ulong, [*arguments, 0, 0, 0, 0][:4])):
+        raise OSError(f"prctl({option}) failed")
+
+
+def restrain(limits: Limits, data_in_use: int | None) -> None:
+    prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+    # If the machine runs out of memory, this process should go before the grader does.
+    with suppress(OSError):
+        descriptor = os.open("/proc/self/oom_score_adj", os.O_WRONLY)
+        os.write(descriptor, b"1000")
+        os.close(descriptor)
+    caps = {
+        resource.RLIMIT_CORE: 0,
+        resource.RLIMIT_NOFILE: OPEN_FILES,
+        resource.RLIMIT_FSIZE: limits.scratch_mb * MB,
+    }
+    if data_in_use is not None:
+        caps[resource.RLIMIT_DATA] = data_in_use + limits.memory_mb * MB
+    for kind, cap in caps.items():
+        hard = resource.getrlimit(kind)[1]
+        resource.setrlimit(kind, (cap, cap) if hard < 0 else (min(cap, hard),) * 2)

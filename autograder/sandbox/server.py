@@ -1,0 +1,116 @@
+"""The fork server. It is started by exec, imports the libraries once and holds nothing secret.
+
+For each lane that a worker asks for, it forks a keeper. A keeper runs one child at a time, and
+cleans up after it even if the grader has been killed. Nothing here may compute with torch or
+touch a GPU: threads and drivers do not survive a fork.
+"""
+
+import gc
+import importlib
+import os
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import NoReturn
+
+import msgspec
+import numpy.random  # noqa: F401  (imported lazily otherwise, in every child)
+import psutil
+
+from autograder.sandbox import child, linux
+from autograder.sandbox.lanes import LaneReady, Settings
+from autograder.spec import Limits
+
+MESSAGE = 65536
+
+
+def main() -> None:
+    control = socket.socket(fileno=int(sys.argv[1]))
+    settings = msgspec.json.decode(sys.stdin.buffer.read(), type=Settings)
+    for library in settings.libraries:
+        importlib.import_module(library)
+    if "torch" in settings.libraries:
+        importlib.import_module("autograder.sandbox.tensors")
+    gc.collect()
+    gc.freeze()
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    with tempfile.TemporaryDirectory(prefix="autograder-") as root:
+        while descriptors := socket.recv_fds(control, 1, 1)[1]:
+            with socket.socket(fileno=descriptors[0]) as lane:
+                if os.fork() == 0:
+                    try:
+                        control.close()
+                        _keep(lane, Path(tempfile.mkdtemp(dir=root)), settings)
+                    finally:
+                        os._exit(0)
+        with suppress(ChildProcessError):
+            os.wait()  # returns when the last keeper has ended, since SIGCHLD is ignored
+    os._exit(0)  # a tidy exit with torch loaded takes a third of a second
+
+
+def _keep(lane: socket.socket, scratch: Path, settings: Settings) -> None:
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    confine = None
+    try:
+        if settings.confined:
+            from autograder.sandbox.confine import Confinement
+
+            hidden = [Path(path) for path in settings.hidden]
+            confine = Confinement(scratch, hidden, settings.gpu).apply
+    except Exception as error:
+        lane.send(msgspec.json.encode(LaneReady("", " ".join(str(error).split()))))
+        return
+    os.chdir(scratch)
+    tempfile.tempdir = os.environ["HOME"] = os.environ["TMPDIR"] = str(scratch)
+    # A GPU's driver maps far more than it uses, so there only the watchdog counts memory.
+    data = None if settings.gpu else psutil.Process().memory_info().data
+    child.silence()
+    gc.freeze()
+    lane.send(msgspec.json.encode(LaneReady(str(scratch))))
+    while True:
+        message, descriptors, _, _ = socket.recv_fds(lane, MESSAGE, 1)
+        if not descriptors:
+            return
+        limits = msgspec.json.decode(message, type=Limits)
+        pid = os.fork()
+        if pid == 0:
+            _become_child(descriptors[0], limits, data, confine)
+        os.close(descriptors[0])
+        try:
+            lane.send(b"%d" % pid)
+            lane.recv(1)  # the order to stop, or the end of the worker
+        finally:
+            os.kill(pid, signal.SIGKILL)
+            status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+            _empty(scratch)
+        lane.send(b"%d" % status)
+
+
+def _become_child(
+    descriptor: int, limits: Limits, data: int | None, confine: Callable[[], None] | None
+) -> NoReturn:
+    try:
+        linux.restrain(limits, data)
+        if confine:
+            confine()
+        os.closerange(3, descriptor)
+        os.closerange(descriptor + 1, 1024)
+        child.serve(socket.socket(socket.AF_UNIX, socket.SOCK_STREAM, 0, descriptor), limits)
+    finally:
+        os._exit(1)
+
+
+def _empty(scratch: Path) -> None:
+    if os.listdir(scratch):
+        # Unlike shutil.rmtree, these cope with any depth and with folders that forbid entry.
+        subprocess.run(["chmod", "-R", "u+rwX", scratch], check=False)
+        subprocess.run(["find", scratch, "-mindepth", "1", "-delete"], check=True)
+
+
+if __name__ == "__main__":
+    main()

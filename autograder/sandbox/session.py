@@ -1,0 +1,192 @@
+"""The grader's end of a session: a submission's objects as proxies, and callbacks into a test."""
+
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property, update_wrapper
+from typing import Any
+
+import cloudpickle
+import msgspec
+
+from autograder.errors import GraderError
+from autograder.program import Program
+from autograder.sandbox import wire
+from autograder.sandbox.faults import Stopped
+from autograder.sandbox.links import NONSENSE, Link, Refused
+from autograder.spec import Exercise, Spec
+
+MAX_NESTING = 16
+
+
+class Session:
+    def __init__(self, link: Link, spec: Spec, device: str = "cpu") -> None:
+        self.link, self.spec, self.device = link, spec, device
+        self.callbacks: list[Callable[..., Any]] = []
+        self.calls_left = self.nesting = 0
+        self.used = False  # whether any of the submission's code has run in this process
+        self.tensor = sys.modules["torch"].from_numpy if spec.uses_torch else None
+
+    def load(self, program: Program) -> None:
+        self._tell("load", msgspec.msgpack.encode(program), self.spec.uses_torch, self.device)
+
+    def open(
+        self,
+        exercise: Exercise,
+        seconds: float,
+        stand_ins: Mapping[str, Callable[..., Any]] | None = None,
+    ) -> None:
+        """Start an exercise: a fresh namespace, its bans, its stand-ins and its clock."""
+        self.callbacks.clear()
+        self.calls_left = self.spec.limits.callbacks
+        offered = {
+            name: (self.spec.exercise(name).methods, remote)
+            for name, remote in (stand_ins or {}).items()
+        }
+        self.link.allow(seconds)
+        self._tell("open", exercise.banned, offered)
+
+    def begin(self, seed: int) -> None:
+        self._tell("begin", seed)
+
+    def ask(self, operation: str, *arguments: Any, tensors: bool = True) -> Any:
+        """Make a request of the host. Without `tensors`, they come back as NumPy arrays."""
+        __tracebackhide__ = True
+        self.used = True
+        reply = self.link.ask(operation, wire.pack(arguments, self._refer), self._call_back)
+        return self._unpack(reply, tensors)
+
+    def close(self) -> None:
+        self.link.close()
+
+    def _tell(self, operation: str, *arguments: Any) -> None:
+        self.link.tell(operation, wire.pack(arguments, self._refer))
+
+    def _unpack(self, packed: Any, tensors: bool = True) -> Any:
+        try:
+            return wire.unpack(packed, self._proxy, self.tensor if tensors else None)
+        except wire.WireError:
+            self.close()
+            raise Stopped("crashed", NONSENSE) from None
+
+    def _proxy(self, reference: Any) -> "Proxy":
+        match reference:
+            case ["handle", int(index)]:
+                return Proxy(self, ["handle", index])
+        raise wire.WireError("unknown kind of reference")
+
+    def _refer(self, value: Any) -> list[Any]:
+        if isinstance(value, Impl):
+            return ["impl", None]
+        if isinstance(value, Proxy) and value._session is self:
+            return value._reference
+        if isinstance(value, Shipped):
+            return ["shipped", value.pickled]
+        if not callable(value):
+            raise GraderError(f"A test passes a {type(value).__name__}, which cannot be sent.")
+        self.callbacks.append(value)
+        return ["callback", len(self.callbacks) - 1]
+
+    def _call_back(self, key: Any, packed: Any) -> Any:
+        self.calls_left -= 1
+        if self.calls_left < 0:
+            limit = self.spec.limits.callbacks
+            raise Stopped("timeout", f"It made more than {limit} calls to the given functions.")
+        if self.nesting >= MAX_NESTING:
+            raise Refused("calls of given functions are nested too deeply")
+        self.nesting += 1
+        try:
+            args, kwargs = self._unpack(packed)
+            return wire.pack(self.callbacks[key](*args, **kwargs), self._refer)
+        except (Refused, GraderError):
+            raise
+        except Exception as error:  # the arguments are the submission's, so the fault is too
+            raise Refused("a given function cannot work with these arguments") from error
+        finally:
+            self.nesting -= 1
+
+
+class Impl:
+    """The code under test. Its attributes are the submission's top-level definitions."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    def __getattr__(self, name: str) -> "Proxy":
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return Proxy(self._session, ["name", name])
+
+
+class Proxy:
+    """An object that stays in the submission's process.
+
+    Calls, attributes, indexing and arithmetic are forwarded. Equality and truth never are, so
+    the submission has no say in a comparison.
+    """
+
+    _session: Session
+    _reference: list[Any]
+    __array_ufunc__ = None  # makes NumPy leave `array + proxy` to us
+
+    def __init__(self, session: Session, reference: list[Any]) -> None:
+        vars(self).update(_session=session, _reference=reference)
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        __tracebackhide__ = True
+        return self._session.ask("call", self, args, kwargs)
+
+    def __getattr__(self, name: str) -> Any:
+        __tracebackhide__ = True
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return self._session.ask("operate", "getattr", self, name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self._session.ask("operate", "setattr", self, name, value)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._session.ask("operate", "list", self))
+
+    def __bool__(self) -> bool:
+        raise TypeError("an object of the submission is neither true nor false")
+
+    def __repr__(self) -> str:
+        return "<an object of the submission>"
+
+
+def _forward(name: str, reflected: bool) -> Callable[..., Any]:
+    def method(self: Proxy, *others: Any) -> Any:
+        __tracebackhide__ = True
+        operands = (*others, self) if reflected else (self, *others)
+        return self._session.ask("operate", name, *operands)
+
+    return method
+
+
+for _name in ("len", "getitem", "setitem", "neg"):
+    setattr(Proxy, f"__{_name}__", _forward(_name, reflected=False))
+for _name in ("add", "sub", "mul", "truediv", "pow", "matmul"):
+    setattr(Proxy, f"__{_name}__", _forward(_name, reflected=False))
+    setattr(Proxy, f"__r{_name}__", _forward(_name, reflected=True))
+
+
+class Shipped:
+    """A test's helper that runs beside the submission's code: see `autograder.suite.inside`."""
+
+    def __init__(self, helper: Callable[..., Any]) -> None:
+        update_wrapper(self, helper, updated=())
+        self.helper = helper
+
+    @cached_property
+    def pickled(self) -> bytes:
+        return cloudpickle.dumps(self.helper)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return next, (iter([self.helper]),)  # one helper that calls another finds it unwrapped
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        __tracebackhide__ = True
+        for value in wire.leaves([args, kwargs]):
+            if isinstance(value, Impl | Proxy):
+                return value._session.ask("call", self, args, kwargs)
+        return self.helper(*args, **kwargs)

@@ -1,0 +1,89 @@
+"""The torch side of a submission's process: devices, weights and gradients."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+
+from autograder.sandbox import draws
+from autograder.sandbox.wire import leaves, map_leaves
+
+
+def reset(seed: int, device: str) -> None:
+    """Undo the switches that earlier code may have left on."""
+    torch.set_grad_enabled(True)
+    torch.set_default_dtype(torch.float32)
+    if device == "cpu":
+        torch.default_generator.manual_seed(seed)  # torch.manual_seed is much slower
+    else:
+        torch.manual_seed(seed)
+        # TF32 keeps 10 bits of the mantissa, which is coarser than the tolerance.
+        torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = False
+
+
+def placer(device: str) -> Callable[[np.ndarray], torch.Tensor]:
+    if device == "cpu":
+        return torch.from_numpy
+    return lambda array: torch.from_numpy(array).to(device)
+
+
+def to_device(value: Any, device: str) -> Any:
+    return value.to(device) if device != "cpu" and isinstance(value, torch.nn.Module) else value
+
+
+def is_float(value: object) -> bool:
+    return isinstance(value, torch.Tensor) and value.is_floating_point()
+
+
+def floats(value: Any) -> list[torch.Tensor]:
+    return [leaf for leaf in leaves(value) if is_float(leaf)]
+
+
+def parameters(target: Any) -> dict[str, torch.Tensor]:
+    """The parameters of a module, or of the module that a method is bound to."""
+    owner = getattr(target, "__self__", target)
+    return dict(owner.named_parameters()) if isinstance(owner, torch.nn.Module) else {}
+
+
+def randomise(module: Any, seed: str, scale: float) -> None:
+    """Draw each parameter from its name. Matrices are scaled so that activations stay near 1."""
+    for name, parameter in parameters(module).items():
+        shape = tuple(parameter.shape)
+        deviation = scale * (shape[-1] ** -0.5 if len(shape) > 1 else 0.5)
+        values = draws.centred(f"{seed} {name}", shape, deviation)
+        parameter.data = torch.from_numpy(values.astype(np.float32)).to(parameter)
+
+
+def track(value: Any) -> tuple[Any, Any]:
+    """The leaves to differentiate by, and copies of them to pass on.
+
+    In-place work on a leaf raises an obscure error. On a copy it can be seen and named.
+    """
+    sources = map_leaves(lambda leaf: leaf.requires_grad_() if is_float(leaf) else leaf, value)
+    return sources, map_leaves(lambda leaf: leaf.clone() if is_float(leaf) else leaf, sources)
+
+
+def random_upstream(output: Any, seed: str) -> list[torch.Tensor]:
+    """A sum of the outputs would not do: for a softmax, its gradient is zero."""
+    return [
+        torch.from_numpy(draws.centred(f"{seed} {index}", tuple(leaf.shape)).astype(np.float32))
+        for index, leaf in enumerate(floats(output))
+    ]
+
+
+def pull_back(output: Any, upstream: Sequence[torch.Tensor], sources: Any) -> Any:
+    """The vector-Jacobian product, shaped like `sources`, with None where nothing arrives."""
+    wanted = [leaf for leaf in floats(sources) if leaf.requires_grad]
+    found = {}
+    with torch.enable_grad():
+        # One scalar, because `grad_outputs` makes torch import sympy in every new process.
+        terms = [
+            (leaf * weight.to(leaf)).sum()
+            for leaf, weight in zip(floats(output), upstream, strict=True)
+            if leaf.requires_grad
+        ]
+        if terms and wanted:
+            gradients = torch.autograd.grad(sum(terms[1:], terms[0]), wanted, allow_unused=True)
+            found = dict(zip(map(id, wanted), gradients, strict=True))
+    return map_leaves(lambda leaf: found.get(id(leaf)), sources)

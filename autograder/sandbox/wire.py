@@ -1,0 +1,172 @@
+"""The values that cross between the grader and a submission.
+
+The codec is closed: unpacking builds only the types named here, and looks nothing up by name.
+Any other object goes through the `foreign` hooks, which turn it into a handle and back.
+"""
+
+import math
+import sys
+from collections import deque
+from collections.abc import Callable, ItemsView, KeysView, Mapping, ValuesView
+from types import SimpleNamespace
+from typing import Any
+
+import msgspec
+import numpy as np
+
+MAX_DEPTH = 100
+MAX_AXES = 16
+DTYPES = {
+    name: np.dtype(name)
+    for name in ("|b1", "|i1", "|u1", "<i2", "<u2", "<i4", "<u4", "<i8", "<u8", "<f2", "<f4", "<f8")
+}
+_ATOMS = frozenset({type(None), bool, float, str, bytes})
+_SEQUENCES = (list, range, deque, KeysView, ValuesView, ItemsView)
+
+
+class WireError(Exception):
+    """A value cannot be sent, or bytes are not a value."""
+
+
+def refuse(value: object) -> Any:
+    raise WireError(f"a {type(value).__name__} cannot be sent")
+
+
+def is_tensor(value: object) -> bool:
+    """Does not import torch, which many assignments never need."""
+    tensor = getattr(sys.modules.get("torch"), "Tensor", None)
+    return isinstance(tensor, type) and isinstance(value, tensor)
+
+
+def to_numpy(tensor: Any) -> np.ndarray:
+    try:
+        return tensor.numpy(force=True)
+    except TypeError:  # sparse, or a dtype that NumPy lacks
+        return tensor.detach().to_dense().float().numpy(force=True)
+
+
+def pack(value: Any, foreign: Callable[[Any], Any] = refuse, depth: int = 0) -> Any:
+    """`value` as atoms and tagged lists, which MessagePack can hold."""
+    kind = type(value)
+    if kind in _ATOMS:
+        return value
+    if kind is int:
+        return value if -(2**63) <= value < 2**63 else _huge(value)
+    if depth > MAX_DEPTH:
+        raise WireError(f"it is nested more than {MAX_DEPTH} deep")
+    depth += 1
+    if isinstance(value, tuple):
+        return ["t", *[pack(item, foreign, depth) for item in value]]
+    if kind is list:
+        return ["l", *[pack(item, foreign, depth) for item in value]]
+    if is_tensor(value):
+        return _array("T", to_numpy(value))
+    if isinstance(value, np.ndarray):
+        if value.dtype.kind in "biuf":
+            return _array("A", value)
+        return pack(value.tolist(), foreign, depth)
+    if isinstance(value, Mapping):
+        return ["d", *[pack(part, foreign, depth) for item in value.items() for part in item]]
+    if isinstance(value, _SEQUENCES):
+        return ["l", *[pack(item, foreign, depth) for item in value]]
+    if isinstance(value, set | frozenset):
+        return ["s", *[pack(item, foreign, depth) for item in value]]
+    if isinstance(value, np.generic):
+        return pack(value.item(), foreign, depth)
+    if kind is SimpleNamespace:
+        return ["n", pack(vars(value), foreign, depth)]
+    for atom in (float, int, str):
+        if isinstance(value, atom):
+            return pack(atom(value), foreign, depth)
+    return ["f", foreign(value)]
+
+
+def unpack(
+    data: Any,
+    foreign: Callable[[Any], Any] = refuse,
+    tensor: Callable[[np.ndarray], Any] | None = None,
+) -> Any:
+    """The inverse of `pack`. Without `tensor`, tensors arrive as NumPy arrays."""
+
+    def walk(item: Any, depth: int) -> Any:
+        if type(item) is not list:
+            if type(item) in _ATOMS or type(item) is int:
+                return item
+            raise WireError("unknown kind of value")
+        tag = item[0]
+        if tag == "T" or tag == "A":
+            _, dtype, shape, buffer = item
+            if len(shape) > MAX_AXES or min(shape, default=0) < 0:
+                raise WireError("impossible shape")
+            array = np.frombuffer(buffer, DTYPES[dtype]).reshape(shape).copy()
+            return tensor(array) if tensor and tag == "T" else array
+        if tag == "f":
+            return foreign(item[1])
+        if depth > MAX_DEPTH:
+            raise WireError(f"it is nested more than {MAX_DEPTH} deep")
+        parts = [walk(part, depth + 1) for part in item[1:]]
+        match tag:
+            case "l":
+                return parts
+            case "t":
+                return tuple(parts)
+            case "d":
+                return dict(zip(_keys(parts[::2]), parts[1::2], strict=True))
+            case "s":
+                return set(_keys(parts))
+            case "n":
+                return SimpleNamespace(**parts[0])
+        raise WireError("unknown kind of value")
+
+    try:
+        return walk(data, 0)
+    except (TypeError, ValueError, LookupError, OverflowError) as error:
+        raise WireError(f"malformed value: {error}") from None
+
+
+def encode(message: Any) -> bytes:
+    try:
+        return msgspec.msgpack.encode(message)
+    except UnicodeEncodeError:
+        raise WireError("it holds a string that is not valid Unicode") from None
+
+
+def decode(data: bytes | bytearray) -> Any:
+    try:
+        return msgspec.msgpack.decode(data)
+    except (ValueError, TypeError, OverflowError, RecursionError, MemoryError) as error:
+        raise WireError(f"malformed message: {error}") from None
+
+
+def map_leaves(function: Callable[[Any], Any], value: Any) -> Any:
+    """A copy of nested lists, tuples and dicts with `function` applied to everything else."""
+    if isinstance(value, tuple):
+        return tuple([map_leaves(function, item) for item in value])
+    if isinstance(value, list):
+        return [map_leaves(function, item) for item in value]
+    if isinstance(value, dict):
+        return {key: map_leaves(function, item) for key, item in value.items()}
+    return function(value)
+
+
+def leaves(value: Any) -> list[Any]:
+    found: list[Any] = []
+    map_leaves(found.append, value)
+    return found
+
+
+def _array(tag: str, array: np.ndarray) -> list[Any]:
+    if array.dtype.str not in DTYPES:
+        array = array.astype(np.float64)
+    return [tag, array.dtype.str, list(array.shape), array.tobytes()]
+
+
+def _huge(number: int) -> float:
+    return float(number) if number.bit_length() < 1000 else math.inf if number > 0 else -math.inf
+
+
+def _keys(keys: list[Any]) -> list[Any]:
+    # Keys that were made to share one hash would make building the table quadratic.
+    if len(keys) > 1000 and 2 * len({hash(key) for key in keys}) < len(keys):
+        raise WireError("too many keys collide")
+    return keys

@@ -1,0 +1,71 @@
+"""What the grader knows about an assignment. None of it is secret: students get a copy."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+MB = 2**20
+Count = Annotated[int, Meta(gt=0)]
+Seconds = Annotated[float, Meta(gt=0)]
+
+
+class Limits(Struct, frozen=True, forbid_unknown_fields=True):
+    """The `[limits]` table of a manifest. docs/security.md says what happens past each."""
+
+    seconds: Seconds = 5.0
+    memory_mb: Count = 1024
+    threads: Count = 64
+    callbacks: Count = 20_000
+    result_mb: Count = 8
+    output_kb: Count = 8
+    scratch_mb: Count = 64
+    scratch_files: Count = 500
+    file_mb: Count = 50
+    code_kb: Count = 1000
+    submission_mb: Count = 200
+    submission_files: Count = 5000
+    archive_depth: Count = 3
+
+
+class Exercise(Struct, frozen=True):
+    """One top-level function or class that students finish."""
+
+    name: str
+    points: int | float
+    seconds: float
+    banned: tuple[str, ...] = ()
+    needs: tuple[str, ...] = ()  # direct and indirect prerequisites, all earlier exercises
+    methods: tuple[str, ...] = ()  # of a class: the methods that students write
+
+
+class Spec(Struct, frozen=True):
+    name: str
+    title: str
+    exercises: tuple[Exercise, ...]
+    stub: str
+    libraries: tuple[str, ...]  # imported before any submission runs
+    limits: Limits
+
+    @property
+    def stem(self) -> str:
+        """The name of the student's file: `transformer` for `09_transformer`."""
+        return self.name.lstrip("0123456789").removeprefix("_") or self.name
+
+    @property
+    def points(self) -> int | float:
+        return sum(exercise.points for exercise in self.exercises)
+
+    @property
+    def uses_torch(self) -> bool:
+        return "torch" in self.libraries
+
+    def exercise(self, name: str) -> Exercise:
+        return {exercise.name: exercise for exercise in self.exercises}[name]
+
+
+def describe_ban(ban: str) -> str:
+    """A ban from the manifest, in the words that students read."""
+    package, _, routine = ban.partition(".")
+    if not routine:
+        return f"the package `{package}`"
+    return f"torch's `{routine}`" if package == "torch" else f"`{ban}`"

@@ -1,0 +1,99 @@
+"""Name the known mistake that a failing answer behaves like."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from msgspec import Struct
+
+from autograder.sandbox import wire
+from autograder.suite.compare import Tolerance, alike, error, scale
+from autograder.suite.outcome import Outcome
+from autograder.suite.runner import Attempt
+
+# One mistake, written in two ways, rounds in two ways.
+SLACK = 3
+
+
+class Symptom(Struct, frozen=True, array_like=True):
+    test: str
+    where: str
+    value: Any  # packed
+
+
+class Fingerprint(Struct, frozen=True, array_like=True):
+    because: str
+    symptoms: tuple[Symptom, ...]
+
+
+def fingerprint(because: str, attempt: Attempt) -> Fingerprint:
+    symptoms = (Symptom(f.test, f.where, _packed(f)) for f in attempt.failures)
+    return Fingerprint(because, tuple(symptoms))
+
+
+def diagnose(attempt: Attempt, known: Sequence[Fingerprint]) -> str | None:
+    """A sentence, if the attempt matches some mistakes and they all say the same."""
+    causes = matches(attempt, known)
+    return f"It behaves as if {causes[0]}." if len(causes) == 1 else None
+
+
+def is_telling(attempt: Attempt) -> bool:
+    """Wrong values can name a cause. Exceptions, NaN and zeros can only if they are selective."""
+    failures = attempt.failures
+    if not failures or not all(failure.where for failure in failures):
+        return False
+    return len(failures) < len(attempt.outcomes) or any(map(_has_values, failures))
+
+
+def matches(attempt: Attempt, known: Sequence[Fingerprint]) -> list[str]:
+    if not is_telling(attempt):
+        return []
+    failures = attempt.failures
+    places = [(failure.test, failure.where) for failure in failures]
+    causes = (
+        mistake.because
+        for mistake in known
+        if places == [(symptom.test, symptom.where) for symptom in mistake.symptoms]
+        and all(map(_shows, failures, mistake.symptoms))
+    )
+    return list(dict.fromkeys(causes))
+
+
+def _packed(failure: Outcome) -> Any:
+    return wire.pack(failure.mismatch.actual if failure.mismatch else None, lambda proxy: None)
+
+
+def _has_values(failure: Outcome) -> bool:
+    if failure.mismatch is None:
+        return False
+    if failure.where.startswith("the gradient") or "modifies" in failure.where:
+        return True  # the output was right, which is selective enough
+    return any(
+        bool(np.any(np.isfinite(leaf) & (leaf != 0)))
+        if isinstance(leaf, np.ndarray | int | float)
+        else isinstance(leaf, str | bytes | set) and bool(leaf)
+        for leaf in wire.leaves(failure.mismatch.actual)
+    )
+
+
+def _shows(failure: Outcome, symptom: Symptom) -> bool:
+    if failure.mismatch is None:
+        return True
+    mismatch = failure.mismatch
+    known, found = (
+        wire.unpack(p, lambda reference: None) for p in (symptom.value, _packed(failure))
+    )
+    tolerance = Tolerance(SLACK * mismatch.tolerance.relative, mismatch.tolerance.floor)
+    right = mismatch.expected
+    if (
+        all(isinstance(x, np.ndarray) for x in (known, found, right))
+        and known.shape == found.shape == right.shape
+    ):
+        # Whether a slip ends in NaN often hangs on a detail, such as the fill value of a mask.
+        # So the finite entries decide, provided that they are wrong themselves.
+        finite = np.isfinite(known) & np.isfinite(found)
+        allowed = tolerance.relative * max(scale(known), tolerance.floor)
+        same_gaps = np.array_equal(np.isfinite(known), np.isfinite(found))
+        agree = error(known[finite], found[finite]) <= allowed
+        return agree and (same_gaps or error(right[finite], found[finite]) > allowed)
+    return alike(known, found, tolerance)

@@ -1,0 +1,42 @@
+"""What a student's folder holds in the place of the reference: its results on the public tests."""
+
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from autograder.errors import UserError
+from autograder.sandbox import wire
+from autograder.spec import Spec
+from autograder.suite.diagnose import Fingerprint
+from autograder.suite.trial import Records
+
+FILE = "public.snapshot"
+
+
+class Snapshot(msgspec.Struct, frozen=True):
+    spec: Spec
+    packed_records: Any
+    fingerprints: dict[str, list[Fingerprint]]
+    format: int = 1
+
+    @property
+    def records(self) -> Records:
+        return wire.unpack(self.packed_records)
+
+
+def tests_file(spec: Spec) -> str:
+    """Named after the assignment, so that pytest can run several assignments at once."""
+    return f"test_{spec.stem}.py"
+
+
+def read_snapshot(folder: Path) -> Snapshot:
+    try:
+        return msgspec.msgpack.decode((folder / FILE).read_bytes(), type=Snapshot)
+    except FileNotFoundError:
+        raise UserError(
+            f"{folder} is not an assignment's folder: it has no {FILE}. "
+            "Change to the folder that you were given for the assignment."
+        ) from None
+    except (OSError, msgspec.DecodeError) as error:
+        raise UserError(f"{folder / FILE} cannot be read ({error}). Download it again.") from None

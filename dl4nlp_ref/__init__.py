@@ -1,0 +1,1 @@
+"""Reference implementations for a course on deep learning for NLP, one topic a module."""

@@ -1,0 +1,190 @@
+"""The public tests. The grader repeats them on other random inputs."""
+
+import pytest
+import torch
+
+exercise = pytest.mark.exercise
+
+
+def padding(lengths, n):
+    """(batch, n), False at the padded end of each sequence."""
+    return torch.arange(n) < torch.tensor(lengths)[:, None]
+
+
+@exercise("attention")
+def test_attention(impl, rand, expect):
+    """Values and gradients are right when queries and keys differ in number."""
+    expect.with_gradients(impl.attention, q=rand(2, 3, 7), k=rand(2, 5, 7), v=rand(2, 5, 4))
+
+
+@exercise("attention")
+def test_attention_mask(impl, rand, expect):
+    """Masked keys get no weight, and the others share all of it."""
+    q, k, v = rand(2, 3, 5, 6), rand(2, 3, 5, 6), rand(2, 3, 5, 4)
+    k[:, :, 1] = 0  # a key of zeros is a key like any other
+    expect.with_gradients(impl.attention, q=q, k=k, v=v, mask=rand.mask(2, 1, 5, 5))
+
+
+@exercise("attention")
+def test_attention_large_scores(impl, rand, expect):
+    """Scores of several hundred do not overflow."""
+    q, k, v = rand(4, 6, scale=12), rand(7, 6, scale=12), rand(7, 3)
+    # In float32, a score of 300 is itself only known to within 0.0001.
+    expect.within(2e-3).call(impl.attention, q=q, k=k, v=v)
+
+
+@exercise("split_heads")
+def test_split_heads(impl, rand, expect):
+    """Each head gets its own consecutive piece of every vector."""
+    expect.with_gradients(impl.split_heads, x=rand(2, 5, 12), n_heads=3)
+
+
+@exercise("merge_heads")
+def test_merge_heads(impl, rand, expect):
+    """The heads' vectors for one position end up side by side."""
+    expect.with_gradients(impl.merge_heads, x=rand(2, 3, 5, 4))
+
+
+@exercise("MultiHeadAttention")
+def test_self_attention(impl, rand, expect):
+    """Without a memory, the sequence attends to itself."""
+    expect.with_gradients(rand.weights(impl.MultiHeadAttention(12, 3)), x=rand(2, 5, 12))
+
+
+@exercise("MultiHeadAttention")
+def test_cross_attention(impl, rand, expect):
+    """Keys and values come from the memory, which has a length of its own."""
+    layer = rand.weights(impl.MultiHeadAttention(12, 2))
+    expect.with_gradients(layer, x=rand(3, 4, 12), memory=rand(3, 5, 12))
+
+
+@exercise("MultiHeadAttention")
+def test_heads_share_the_mask(impl, rand, expect):
+    """Each item of the batch has its own mask, which holds for all of its heads."""
+    layer = rand.weights(impl.MultiHeadAttention(6, 3))
+    expect.with_gradients(layer, x=rand(3, 4, 6), mask=rand.mask(3, 4, 4))
+
+
+@exercise("layer_norm")
+def test_layer_norm(impl, rand, expect):
+    """Values and gradients are right, with a gain and a bias."""
+    x = rand(2, 3, 5, scale=2, shift=0.5)
+    expect.with_gradients(impl.layer_norm, x=x, gain=rand(5), bias=rand(5))
+
+
+@exercise("layer_norm")
+def test_layer_norm_small_spread(impl, rand, expect):
+    """eps is added to the variance, which matters when the values lie close together."""
+    x, gain, bias = rand(4, 6, scale=0.005), rand(6), rand(6)
+    expect.with_gradients(impl.layer_norm, x=x, gain=gain, bias=bias)
+    expect.call(impl.layer_norm, x=x, gain=gain, bias=bias, eps=1e-3)
+
+
+@exercise("FeedForward")
+def test_feed_forward(impl, rand, expect):
+    """Values and gradients are right."""
+    expect.with_gradients(rand.weights(impl.FeedForward(5, 7)), x=rand(2, 3, 5))
+
+
+@exercise("sinusoidal_positions")
+def test_sinusoidal_positions(impl, expect):
+    """Sines and cosines alternate, and each pair of columns shares a wavelength."""
+    expect.call(impl.sinusoidal_positions, n=7, d_model=10)
+
+
+@exercise("LearnedPositions")
+def test_learned_positions(impl, rand, expect):
+    """A sequence shorter than the table gets its first rows, and they get its gradient."""
+    expect.with_gradients(rand.weights(impl.LearnedPositions(9, 5)), x=rand(2, 4, 5))
+
+
+@exercise("LearnedPositions")
+def test_learned_positions_square(impl, rand, expect):
+    """The batch may be as large as the sequences are long."""
+    expect.with_gradients(rand.weights(impl.LearnedPositions(6, 4)), x=rand(3, 3, 4))
+
+
+@exercise("EncoderBlock")
+def test_encoder_block(impl, rand, expect):
+    """Values and gradients are right without padding."""
+    expect.with_gradients(rand.weights(impl.EncoderBlock(6, 2, 5)), x=rand(2, 4, 6))
+
+
+@exercise("EncoderBlock")
+def test_encoder_block_padding(impl, rand, expect):
+    """No position attends to padding."""
+    block = rand.weights(impl.EncoderBlock(6, 3, 5))
+    expect.call(block, x=rand(2, 4, 6), keep=padding([2, 3], 4))
+
+
+@exercise("DecoderBlock")
+def test_decoder_block(impl, rand, expect):
+    """Values and gradients are right when each position sees itself and those before it."""
+    block = rand.weights(impl.DecoderBlock(6, 2, 7))
+    expect.with_gradients(block, y=rand(2, 4, 6), memory=rand(2, 5, 6))
+
+
+@exercise("DecoderBlock")
+def test_decoder_block_padding(impl, rand, expect):
+    """No position attends to the memory's padding."""
+    block = rand.weights(impl.DecoderBlock(6, 3, 7))
+    expect.call(block, y=rand(2, 4, 6), memory=rand(2, 5, 6), memory_keep=padding([4, 2], 5))
+
+
+@exercise("Transformer")
+def test_transformer(impl, rand, expect):
+    """Logits and gradients are right with two layers and a padded source."""
+    model = rand.weights(impl.Transformer(7, 9, 8, 2, 6, 2))
+    source, target = rand.integers(2, 5, high=7), rand.integers(2, 3, high=7)
+    expect.with_gradients(model, source=source, target=target, source_keep=padding([3, 4], 5))
+
+
+@exercise("merge_pair")
+def test_merge_pair(impl, expect):
+    """Every occurrence is merged, and the other symbols stay."""
+    expect.call(impl.merge_pair, word=(1, 2, 5, 11, 2, 2, 1, 1, 2, 4), pair=(1, 2), new_id=300)
+    expect.call(impl.merge_pair, word=(9, 1, 2), pair=(1, 2), new_id=256)
+
+
+@exercise("merge_pair")
+def test_merge_pair_in_a_run(impl, expect):
+    """In a run of equal symbols, merges are made from the left and do not overlap."""
+    expect.call(impl.merge_pair, word=(4, 4, 4, 8, 4, 4, 4, 4, 4), pair=(4, 4), new_id=257)
+
+
+@exercise("learn_bpe")
+def test_learn_bpe(impl, expect):
+    """A frequent word counts for more than several rare ones, and merges build on merges."""
+    expect.call(impl.learn_bpe, text="the the the the the cat hat bat hats", vocab_size=259)
+
+
+@exercise("learn_bpe")
+def test_learn_bpe_ties_and_runs(impl, expect):
+    """The smallest of equally frequent pairs wins, and pairs in a run overlap."""
+    expect.call(impl.learn_bpe, text="mn zz ab yyyy yx yx", vocab_size=260)
+
+
+@exercise("learn_bpe")
+def test_learn_bpe_runs_out(impl, expect):
+    """Learning stops when every word is one symbol."""
+    expect.call(impl.learn_bpe, text="a no no", vocab_size=300)
+
+
+@exercise("bpe_encode")
+def test_bpe_encode(impl, expect):
+    """Merges apply in the order in which they were learned, wherever they lie in the word."""
+    merges = [(99, 100), (98, 99), (97, 98), (258, 256), (97, 257)]
+    expect.call(impl.bpe_encode, text="abcd  abc\nbcd ab é", merges=merges)
+
+
+@exercise("bpe_decode")
+def test_bpe_decode(impl, expect):
+    """Merged ids are spelt out, and a character may be spread over several ids."""
+    merges = [(97, 98), (256, 99), (100, 195)]
+    expect.call(impl.bpe_decode, ids=[257, 32, 32, 258, 169, 10, 256], merges=merges)
+
+
+@exercise("bpe_decode")
+def test_bpe_decode_half_a_character(impl, expect):
+    """Bytes that are not valid UTF-8 become a replacement character."""
+    expect.call(impl.bpe_decode, ids=[104, 195, 105], merges=[])
