@@ -18,9 +18,12 @@ class Edit:
 
 @dataclass(frozen=True)
 class Mistake(Edit):
-    """Wrong code. It must lose the exercise, and its author reads "It behaves as if <because>"."""
+    """Wrong code. It must lose the exercise, and its author reads "It behaves as if <because>".
 
-    because: str
+    Without `because` it is only caught: some mistakes give nothing but NaN, as many others do.
+    """
+
+    because: str = ""
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,8 @@ def generate(grader: Grader) -> dict[Path, bytes]:
         / snapshot.tests_file(spec): f"# {assignment.banner}\n{read_text(assignment.tests[0])}",
         assignment.folder / "solution.ipynb": handout.notebook(assignment, solved=True),
     }
+    for path in map(assignment.course.module, assignment.manifest.given):
+        texts[folder / path.name] = f"# {assignment.banner}\n{read_text(path)}"
     records = {
         test: record
         for exercise in spec.exercises

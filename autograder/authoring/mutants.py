@@ -160,7 +160,8 @@ def _call_changes(call: ast.Call) -> Iterator[ast.AST]:
     if name in OPPOSITES:
         field = "attr" if isinstance(function, ast.Attribute) else "id"
         yield _with(call, func=_with(function, **{field: OPPOSITES[name]}))
-    if isinstance(function, ast.Attribute):
+    only_moves = name == "to" and not args and [k.arg for k in call.keywords] == ["device"]
+    if isinstance(function, ast.Attribute) and not only_moves:
         yield function.value
     if args and not isinstance(args[0], ast.Starred | ast.Constant):
         yield args[0]
@@ -173,7 +174,8 @@ def _may_carry_gradient(node: ast.AST, parent: ast.AST) -> bool:
         is_template = isinstance(parent, ast.Call) and ast.unparse(parent.func).endswith(
             ("len", "_like")
         )
-        return isinstance(node.ctx, ast.Load) and not (is_callee or is_metadata or is_template)
+        is_unused = is_callee or is_metadata or is_template or isinstance(parent, ast.Compare)
+        return isinstance(node.ctx, ast.Load) and not is_unused
     return False
 
 

@@ -140,6 +140,8 @@ def _mistake_fault(attempt: Attempt, because: str, causes: list[str]) -> str | N
         return "miss {}."
     if attempt.margin < MISTAKE_MARGIN:
         return "catch {} only narrowly."
+    if not because:
+        return None
     if not is_telling(attempt):
         first = attempt.failures[0]
         seen = f"{first.observation} {first.message}".strip().replace("{", "{{").replace("}", "}}")

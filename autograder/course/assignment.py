@@ -57,6 +57,10 @@ class Course:
     def assignments(self, wanted: tuple[str, ...] = ()) -> list["Assignment"]:
         return [self.assignment(name) for name in wanted or self.names()]
 
+    def module(self, name: str) -> Path:
+        top, *rest = name.split(".")
+        return self.package(top).joinpath(*rest).with_suffix(".py")
+
     def package(self, name: str) -> Path:
         """A top-level package or module of the reference. It is located, never imported."""
         for path in (self.root / name, self.root / f"{name}.py"):
@@ -93,13 +97,9 @@ class Assignment:
     def packages(self) -> list[str]:
         return sorted({module.partition(".")[0] for module in self.manifest.modules})
 
-    @cached_property
+    @property
     def module_files(self) -> dict[str, Path]:
-        files = {}
-        for module in self.manifest.modules:
-            top, *rest = module.split(".")
-            files[module] = self.course.package(top).joinpath(*rest).with_suffix(".py")
-        return files
+        return {module: self.course.module(module) for module in self.manifest.modules}
 
     @cached_property
     def source(self) -> Source:

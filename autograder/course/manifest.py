@@ -35,6 +35,7 @@ class Manifest(Struct, frozen=True, forbid_unknown_fields=True):
     exercises: Annotated[dict[str, ExerciseEntry], Meta(min_length=1)]
     questions: dict[str, Question] = {}
     banned: tuple[Ban, ...] = ()
+    given: tuple[str, ...] = ()  # modules that students get as they are
     preload: tuple[str, ...] = ()
     limits: Limits = Limits()
 

@@ -50,13 +50,20 @@ def matches(attempt: Attempt, known: Sequence[Fingerprint]) -> list[str]:
         return []
     failures = attempt.failures
     places = [(failure.test, failure.where) for failure in failures]
-    causes = (
-        mistake.because
+    candidates = [
+        mistake
         for mistake in known
-        if places == [(symptom.test, symptom.where) for symptom in mistake.symptoms]
-        and all(map(_shows, failures, mistake.symptoms))
-    )
-    return list(dict.fromkeys(causes))
+        if mistake.because and places == [(s.test, s.where) for s in mistake.symptoms]
+    ]
+    for loosely in (False, True):
+        causes = [
+            mistake.because
+            for mistake in candidates
+            if all(_shows(f, s, loosely) for f, s in zip(failures, mistake.symptoms, strict=True))
+        ]
+        if causes:
+            return list(dict.fromkeys(causes))
+    return []
 
 
 def _packed(failure: Outcome) -> Any:
@@ -76,24 +83,20 @@ def _has_values(failure: Outcome) -> bool:
     )
 
 
-def _shows(failure: Outcome, symptom: Symptom) -> bool:
-    if failure.mismatch is None:
-        return True
+def _shows(failure: Outcome, symptom: Symptom, loosely: bool) -> bool:
     mismatch = failure.mismatch
-    known, found = (
-        wire.unpack(p, lambda reference: None) for p in (symptom.value, _packed(failure))
-    )
+    if mismatch is None:
+        return True
+    known, found = (wire.unpack(p, lambda _: None) for p in (symptom.value, _packed(failure)))
     tolerance = Tolerance(SLACK * mismatch.tolerance.relative, mismatch.tolerance.floor)
+    if alike(known, found, tolerance):
+        return True
     right = mismatch.expected
-    if (
-        all(isinstance(x, np.ndarray) for x in (known, found, right))
-        and known.shape == found.shape == right.shape
-    ):
-        # Whether a slip ends in NaN often hangs on a detail, such as the fill value of a mask.
-        # So the finite entries decide, provided that they are wrong themselves.
-        finite = np.isfinite(known) & np.isfinite(found)
-        allowed = tolerance.relative * max(scale(known), tolerance.floor)
-        same_gaps = np.array_equal(np.isfinite(known), np.isfinite(found))
-        agree = error(known[finite], found[finite]) <= allowed
-        return agree and (same_gaps or error(right[finite], found[finite]) > allowed)
-    return alike(known, found, tolerance)
+    shapes = {x.shape if isinstance(x, np.ndarray) else None for x in (known, found, right)}
+    if not loosely or len(shapes) > 1 or None in shapes:
+        return False
+    # Whether a slip ends in NaN often hangs on a detail, such as the fill value of a mask.
+    # So the finite entries may decide, provided that they are wrong themselves.
+    finite = np.isfinite(known) & np.isfinite(found)
+    allowed = tolerance.relative * max(scale(known), tolerance.floor)
+    return error(known[finite], found[finite]) <= allowed < error(right[finite], found[finite])

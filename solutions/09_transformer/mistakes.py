@@ -224,11 +224,12 @@ MISTAKES = [
         "sinusoidal_positions", "/ d_model  #", "// d_model  #", "the exponent is rounded down to 0"
     ),
     Mistake("sinusoidal_positions", "10000", "1000", "the base is 1000, not 10000"),
+    Mistake("sinusoidal_positions", "10000**exponents", "exponents**10000"),
     Mistake(
         "sinusoidal_positions",
-        "10000**exponents",
-        "exponents**10000",
-        "base and exponent are swapped",
+        "torch.arange(n)[:, None] / 10000**exponents",
+        "(torch.arange(n)[:, None] / 10000) ** exponents",
+        "the exponent applies to the position too, not to 10000 alone",
     ),
     Mistake(
         "sinusoidal_positions",
@@ -308,7 +309,7 @@ MISTAKES = [
         "DecoderBlock",
         ".tril()",
         ".tril(-1)\ncausal[0, 0] = True",
-        "a position cannot attend to itself, except for the first",
+        "a position cannot attend to itself",
     ),
     Mistake("DecoderBlock", ".tril()", ".tril(1)", "a position can see the next one"),
     Mistake("DecoderBlock", "memory, mask)", "memory)", "memory_keep is ignored"),
@@ -631,4 +632,12 @@ VARIANTS = [
     ),
 ]
 
-EQUIVALENT = []
+EQUIVALENT = [
+    Equivalent("merge_pair", "tuple(merged)", "merged", "a list is accepted for a tuple"),
+    Equivalent(
+        "learn_bpe",
+        "dict(Counter(split_words(text)))",
+        "Counter(split_words(text))",
+        "a Counter is a dict",
+    ),
+]

@@ -14,7 +14,7 @@ def padding(lengths, n):
 @exercise("attention")
 def test_attention(impl, rand, expect):
     """Values and gradients are right when queries and keys differ in number."""
-    expect.with_gradients(impl.attention, q=rand(2, 3, 7), k=rand(2, 5, 7), v=rand(2, 5, 4))
+    expect.with_gradients(impl.attention, q=rand(2, 3, 7), k=rand(2, 5, 7), v=rand(2, 5, 6))
 
 
 @exercise("attention")
@@ -173,8 +173,8 @@ def test_learn_bpe_runs_out(impl, expect):
 @exercise("bpe_encode")
 def test_bpe_encode(impl, expect):
     """Merges apply in the order in which they were learned, wherever they lie in the word."""
-    merges = [(99, 100), (98, 99), (97, 98), (258, 256), (97, 257)]
-    expect.call(impl.bpe_encode, text="abcd  abc\nbcd ab é", merges=merges)
+    merges = [(99, 100), (98, 99), (97, 98), (258, 256), (97, 257), (100, 97)]
+    expect.call(impl.bpe_encode, text="abcd  abc\nbcd ab cda é", merges=merges)
 
 
 @exercise("bpe_decode")
