@@ -1,4 +1,4 @@
-"""Scaled dot-product attention, with one head and with several. Dropout and caching are left out."""
+"""Scaled dot-product attention, with one head or several. Dropout and caching are left out."""
 
 import math
 

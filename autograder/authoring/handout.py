@@ -17,17 +17,18 @@ YOUR_ANSWER = "YOUR ANSWER HERE"
 RULES = """\
 ## How to work
 
-Finish each `# YOUR CODE HERE` in `{stem}.py` or in `{stem}.ipynb`, and hand that one file in. In this
-folder, `autograder check` runs the public tests and names the mistakes that it knows. `pytest` runs the same
-tests with full tracebacks, and `pytest -x --pdb` stops in your code.
+Finish each `# YOUR CODE HERE` in `{stem}.py` or in `{stem}.ipynb`, and hand that one file in.
+In this folder, `autograder check` runs the public tests and names the mistakes that it knows.
+`pytest` runs the same tests with full tracebacks, and `pytest -x --pdb` stops where your code
+raises.
 
-- An exercise's docstring is its contract. You get its points if every check holds. The grader repeats the
-  public tests on other inputs, and adds some of its own.
+- An exercise's docstring is its contract. You get its points if every check holds. The grader
+  repeats the public tests on other inputs, and adds some of its own.
 - Leave the arguments of a call unchanged, unless the docstring says otherwise.
 - Keep the given code as it is, a class's `__init__` above all. Add any helpers that you like.
-- One mistake costs points once: where an exercise calls an earlier one that fails, the grader puts a
-  correct version in its place.
-- The grader runs your definitions and what they depend on. It skips experiments, plots and prints."""
+- One mistake costs points once: where an exercise calls an earlier one that fails, the grader puts
+  a correct version in its place.
+- The grader runs your definitions and what they depend on. It skips experiments and plots."""
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,8 @@ def notebook(assignment: Assignment, solved: bool) -> str:
 
 def _question(assignment: Assignment, name: str) -> str:
     question = assignment.manifest.questions[name]
-    return f"Written question `{name}`, {question.points:g} points. {' '.join(question.prompt.split())}"
+    prompt = " ".join(question.prompt.split())
+    return f"Written question `{name}`, {question.points:g} points. {prompt}"
 
 
 def _parts(assignment: Assignment) -> list[Part]:
@@ -114,7 +116,8 @@ def _parts(assignment: Assignment) -> list[Part]:
     ):
         if [part.content for part in parts if part.kind == kind] != list(names):
             raise UserError(
-                f"{path} needs one line `<!-- {kind}: NAME -->` for each of these, in order: {', '.join(names)}."
+                f"{path} needs one line `<!-- {kind}: NAME -->` for each of these, "
+                f"in order: {', '.join(names)}."
             )
     return parts
 

@@ -26,7 +26,8 @@ def find_leaks(assignment: Assignment, fresh: dict[Path, bytes]) -> Iterator[str
         text = _squeezed(_text(path, data))
         for what, secret in secrets:
             if _squeezed(secret) in text:
-                yield f"{path.relative_to(given.parent)} gives away {what}: {secret.splitlines()[0]}"
+                first_line = secret.splitlines()[0]
+                yield f"{path.relative_to(given.parent)} gives away {what}: {first_line}"
 
 
 def _secrets(assignment: Assignment) -> Iterator[tuple[str, str]]:

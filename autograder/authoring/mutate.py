@@ -30,13 +30,12 @@ class Mutation:
             f"A mutant of `{m.exercise}` survives:\n- {m.old}\n+ {m.new}" for m in self.survivors
         ]
         faults += [
-            f"No surviving mutant of `{e.exercise}` turns {e.old!r} into {e.new!r}. Remove that entry."
+            f"No surviving mutant of `{e.exercise}` turns {e.old!r} into {e.new!r}. "
+            "Remove that entry."
             for e in self.unused
         ]
         if len(self.caught) < MIN_CAUGHT * self.total:
-            faults.append(
-                f"Only {len(self.caught)} of {self.total} mutants are caught, which is under {MIN_CAUGHT:.0%}."
-            )
+            faults.append(f"Fewer than {MIN_CAUGHT:.0%} of the mutants are caught.")
         return faults
 
 

@@ -11,7 +11,7 @@ from autograder.authoring.leaks import find_leaks
 from autograder.grading.grader import Grader
 from autograder.grading.pool import spread
 from autograder.intake.load import load_text
-from autograder.mistakes import Edit
+from autograder.mistakes import Edit, Mistake
 from autograder.spec import Exercise
 from autograder.suite.diagnose import is_telling, matches
 from autograder.suite.runner import Attempt
@@ -20,6 +20,7 @@ from autograder.suite.trial import PUBLIC_SEED
 # Margins are errors in units of the tolerance.
 MISTAKE_MARGIN = 10.0
 VARIANT_MARGIN = 0.3
+ON_SEED = " [seed: "
 
 
 @dataclass
@@ -53,7 +54,9 @@ def verify(grader: Grader, seeds: int, jobs: int) -> dict[str | None, Findings]:
     files = generate(grader)
     stale = [f"{path} is out of date. Run `autograder build`." for path in outdated(files)]
     findings[None] = Findings([*stale, *find_leaks(assignment, files), *_solution_and_stub(grader)])
-    checks = [Check(e.name, partial(_once, e)) for e in spec.exercises]
+    checks = [
+        Check(e.name, partial(run, e)) for run in (_constant, _dependents) for e in spec.exercises
+    ]
     for seed in (PUBLIC_SEED, *seed_names(seeds)):
         checks += [Check(e.name, partial(_edits, e, seed)) for e in spec.exercises]
     for check, found in spread(grader, _run, checks, jobs):
@@ -77,80 +80,79 @@ def _solution_and_stub(grader: Grader) -> Iterator[str]:
             yield f"The stub earns the points of `{exercise.name}`."
 
 
-def _once(exercise: Exercise, grader: Grader) -> Findings:
-    """The checks that need one seed only."""
-    assignment, spec, key = grader.job.assignment, grader.spec, grader.key
-    source, name = assignment.source, exercise.name
-    faults = []
-    constant = load_text(spec, source.text({name: constant_answer(source.definition(name))}))
-    if not key.attempt(constant, exercise, grader.job.seed).failures:
-        faults.append("A constant of the right shape earns the points.")
-    dependents = [other for other in spec.exercises if name in other.needs]
-    if dependents:
-        unfinished = load_text(spec, source.text({name: assignment.stubbed(name)}))
-        for result in grader.grade_program(unfinished, [name, *(d.name for d in dependents)])[1:]:
-            if result.status != "passed":
-                why = f"{result.failures[0].observation} {result.staff_only}".strip()
-                faults.append(
-                    f"No stand-in works for it in `{result.name}`, which would be charged too: {why}"
-                )
-    for variant in (variant for variant in assignment.variants if variant.exercise == name):
-        for dependent in dependents:
-            for failure in key.attempt(key.program(variant), dependent, grader.job.seed).failures[
-                :1
-            ]:
-                faults.append(
-                    f"The variant {_label(variant)} breaks `{dependent.name}`: {failure.observation}"
-                )
+def _constant(exercise: Exercise, grader: Grader) -> Findings:
+    source = grader.job.assignment.source
+    text = source.text({exercise.name: constant_answer(source.definition(exercise.name))})
+    attempt = grader.key.attempt(load_text(grader.spec, text), exercise, grader.job.seed)
+    return Findings([] if attempt.failures else ["A constant of the right shape earns the points."])
+
+
+def _dependents(exercise: Exercise, grader: Grader) -> Findings:
+    """Those that need the exercise work with its stand-in, and with each of its variants."""
+    assignment, key, name = grader.job.assignment, grader.key, exercise.name
+    dependents = [other for other in grader.spec.exercises if name in other.needs]
+    if not dependents:
+        return Findings()
+    unfinished = load_text(grader.spec, assignment.source.text({name: assignment.stubbed(name)}))
+    results = grader.grade_program(unfinished, [name, *(other.name for other in dependents)])
+    faults = [
+        f"No stand-in works for it in `{result.name}`, which would be charged too: "
+        f"{result.failures[0].observation} {result.staff_only}".strip()
+        for result in results[1:]
+        if result.status != "passed"
+    ]
+    faults += [
+        f"The variant {_label(variant)} breaks `{other.name}`: {failure.observation}"
+        for variant in assignment.variants
+        if variant.exercise == name
+        for other in dependents
+        for failure in key.attempt(key.program(variant), other, grader.job.seed).failures[:1]
+    ]
     return Findings(faults)
 
 
 def _edits(exercise: Exercise, seed: str, grader: Grader) -> Findings:
     assignment, key = grader.job.assignment, grader.key
     found = Findings()
-    tests = "The public tests" if seed == PUBLIC_SEED else "The tests"
-    on = "" if seed == PUBLIC_SEED else f" [seed: {seed}]"
-
-    for variant in (None, *(v for v in assignment.variants if v.exercise == exercise.name)):
-        attempt = key.attempt(key.program(variant) if variant else key.program(), exercise, seed)
-        who = f"the variant {_label(variant)}" if variant else "the solution"
+    faults = []
+    variants = [[v] for v in assignment.variants if v.exercise == exercise.name]
+    for edits in ([], *variants):
+        attempt = key.attempt(key.program(*edits), exercise, seed)
+        who = f"the variant {_label(edits[0])}" if edits else "the solution"
         if attempt.failures:
-            failure = attempt.failures[0]
-            found.faults.append(
-                f"{tests} reject {who}. {failure.test}: {failure.observation} {failure.message}".strip()
-                + on
-            )
+            faults.append(f"reject {who} in {attempt.failures[0].test}: {_seen(attempt)}")
             continue
         found.closest_variant = max(found.closest_variant, attempt.margin)
         if attempt.margin > VARIANT_MARGIN:
             closest = max(attempt.outcomes, key=lambda outcome: outcome.margin)
-            found.faults.append(f"In {closest.test}, {who} comes close to the tolerance.{on}")
-
+            faults.append(f"come close to rejecting {who} in {closest.test}.")
     known = key.fingerprints(exercise, seed)
     for mistake in (m for m in assignment.mistakes if m.exercise == exercise.name):
         attempt = key.attempt(key.program(mistake), exercise, seed)
-        if fault := _mistake_fault(attempt, mistake.because, matches(attempt, known)):
-            found.faults.append(f"{tests} {fault.format(f'the mistake “{mistake.because}”')}{on}")
+        faults += _mistake_faults(mistake, attempt, matches(attempt, known))
         found.narrowest_mistake = min(found.narrowest_mistake, attempt.margin)
+    wording = "The public tests {}" if seed == PUBLIC_SEED else f"The tests {{}}{ON_SEED}{seed}]"
+    found.faults = [wording.format(fault) for fault in faults]
     return found
 
 
-def _mistake_fault(attempt: Attempt, because: str, causes: list[str]) -> str | None:
+def _mistake_faults(mistake: Mistake, attempt: Attempt, causes: list[str]) -> Iterator[str]:
+    who = f"the mistake “{mistake.because}”" if mistake.because else f"the edit {_label(mistake)}"
     if not attempt.failures:
-        return "miss {}."
-    if attempt.margin < MISTAKE_MARGIN:
-        return "catch {} only narrowly."
-    if not because:
-        return None
-    if not is_telling(attempt):
-        first = attempt.failures[0]
-        seen = f"{first.observation} {first.message}".strip().replace("{", "{{").replace("}", "}}")
-        return (
-            f"cannot name {{}}. It needs wrong values, or a test that it passes. It ends in: {seen}"
-        )
-    if other := next((cause for cause in causes if cause != because), None):
-        return "cannot tell {} from “" + other.replace("{", "{{").replace("}", "}}") + "”."
-    return None if causes else "see {} behave differently from run to run."
+        yield f"miss {who}."
+    elif attempt.margin < MISTAKE_MARGIN:
+        yield f"catch {who} only narrowly."
+    elif mistake.because and not is_telling(attempt):
+        advice = "It needs wrong values, or a test that it passes"
+        yield f"cannot name {who}. {advice}. It ends in: {_seen(attempt)}"
+    elif mistake.because and not causes:
+        yield f"see {who} behave differently from run to run."
+    elif mistake.because:
+        yield from (f"cannot tell {who} from “{c}”." for c in causes if c != mistake.because)
+
+
+def _seen(attempt: Attempt) -> str:
+    return f"{attempt.failures[0].observation} {attempt.failures[0].message}".strip()
 
 
 def _order_and_jobs(grader: Grader, jobs: int) -> Iterator[str]:
@@ -166,7 +168,7 @@ def _order_and_jobs(grader: Grader, jobs: int) -> Iterator[str]:
     for source in alone:
         for one, other in zip(alone[source], together[source], strict=True):
             if one != other:
-                yield f"The verdict on `{one[0]}` depends on the order of submissions or the number of jobs."
+                yield f"The verdict on `{one[0]}` depends on the order or the number of jobs."
 
 
 def _verdicts(grader: Grader, source: str) -> list[tuple[str, str, str | None]]:

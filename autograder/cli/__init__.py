@@ -19,9 +19,8 @@ class _Commands(click.Group):
                 raise
             from autograder.reports.words import visible
 
-            failure = click.ClickException(visible(str(error)))
-            failure.exit_code = 2
-            raise failure from None
+            click.echo(f"Error: {visible(str(error))}", err=True)
+            raise SystemExit(2) from None
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -50,7 +50,8 @@ class Course:
         if len(found) != 1:
             problem = "more than one" if found else "no"
             raise UserError(
-                f"There is {problem} assignment {wanted!r}. Choose from: {', '.join(found or self.names())}."
+                f"There is {problem} assignment {wanted!r}. "
+                f"Choose from: {', '.join(found or self.names())}."
             )
         return Assignment(self, found[0])
 

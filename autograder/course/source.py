@@ -105,7 +105,7 @@ def join(modules: Mapping[str, str]) -> Source:
                     elif source not in modules or not is_from or " as " in item:
                         raise UserError(
                             f"{module}, line {node.lineno}: from the reference, only "
-                            "`from module import name` is possible, for a module of this assignment."
+                            "`from module import name` works, for a module of this assignment."
                         )
             elif not (node is tree.body[0] and ast.get_docstring(tree)):
                 definitions.append(_definition(module, node, chunk, lines))

@@ -20,7 +20,7 @@ from autograder.sandbox.session import Impl
 from autograder.spec import Exercise
 from autograder.suite.diagnose import diagnose, is_telling
 from autograder.suite.outcome import Outcome
-from autograder.suite.runner import Attempt, Suite
+from autograder.suite.runner import Attempt, Suite, Test
 from autograder.suite.trial import PUBLIC_SEED
 
 # A process that has run other exercises gets this share of the time limit. What fails there is
@@ -131,10 +131,12 @@ class Grader:
             return attempt, used, None
         self.student.vacate()
         public = None
-        if attempt.status in ("failed", "raised"):
+        failed = {failure.test for failure in attempt.failures}
+        shown = [test for test in self.suite.public(exercise) if test.name in failed][:1]
+        if shown and attempt.status in ("failed", "raised"):
             # First, while this process has no hidden input that it could pass off as output.
-            shown, _ = self._attempt(program, exercise, replaced, FIRST_SHARE, PUBLIC_SEED)
-            public = next(iter(shown.failures), None)
+            example, _ = self._attempt(program, exercise, replaced, FIRST_SHARE, shown)
+            public = next(iter(example.failures), None)
         if not was_fresh:
             attempt, used = self._attempt(program, exercise, replaced, 1)
         return attempt, used, public if attempt.failures else None
@@ -145,11 +147,14 @@ class Grader:
         exercise: Exercise,
         replaced: Sequence[str],
         share: float,
-        seed: str | None = None,
+        public: Sequence[Test] = (),
     ) -> tuple[Attempt, list[str]]:
-        """The attempt, and those of the `replaced` prerequisites that it called."""
-        seed = seed or self.job.seed
-        records, tests = self.key.records(exercise, seed), self.key.tests(exercise, seed)
+        """The attempt, and those of the `replaced` prerequisites that it called.
+
+        It runs all tests on the secret inputs, or else the `public` ones on the public inputs.
+        """
+        seed = PUBLIC_SEED if public else self.job.seed
+        records, tests = self.key.records(exercise, seed), public or self.key.tests(exercise, seed)
         used: set[str] = set()
         stand_ins: dict[str, Callable[..., Any]] = {
             name: partial(self._answer, self.spec.exercise(name), used) for name in replaced

@@ -37,13 +37,15 @@ def has_code_after_raise(step: Step) -> bool:
     return any(_is_stub_raise(line) for function in functions for line in function.body[:-1])
 
 
-def essence(node: ast.AST) -> list[str]:
-    """What is left of code without its layout, comments and strings, for comparing two copies."""
+def essence(node: ast.AST) -> list[object]:
+    """Code without its layout, comments and docstrings, for comparing two copies."""
+    parts = list(ast.walk(node))
+    docstrings = {id(part.value) for part in parts if isinstance(part, ast.Expr)}
     return [
-        f"{type(part).__name__} {[v for _, v in ast.iter_fields(part) if isinstance(v, str | int | float)]}"
-        for part in ast.walk(node)
-        if not isinstance(part, ast.Expr | ast.Constant)
-        or (isinstance(part, ast.Constant) and not isinstance(part.value, str))
+        (type(part), [v for _, v in ast.iter_fields(part) if isinstance(v, str | int | float)])
+        for part in parts
+        if not isinstance(part, ast.Expr)
+        and not (isinstance(part, ast.Constant) and id(part) in docstrings)
     ]
 
 

@@ -88,7 +88,9 @@ def read_code(members: Iterable[Member], limits: Limits) -> dict[str, bytes]:
         raise UnreadableError(
             f"There is no .py file and no notebook, only {', '.join(reader.others[:3])}."
         )
-    return reader.code
+    # The folders and archives that hold all of it would only lengthen every message.
+    shared = os.path.commonprefix(list(reader.code)).rfind("/") + 1
+    return {name[shared:]: data for name, data in reader.code.items()}
 
 
 class _Reader:

@@ -92,7 +92,7 @@ def _rank(spec: Spec, candidate: _Candidate) -> tuple[int, bool, bool, int, str]
 
 
 def _conflicts(best: _Candidate, others: list[_Candidate]) -> Iterator[str]:
-    def code(step: Step | None) -> list[str] | None:
+    def code(step: Step | None) -> list[object] | None:
         return essence(step.node) if step and step.node else None
 
     parts = {cell.file for cell in best.cells}

@@ -3,7 +3,7 @@
 import ast
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -79,14 +79,15 @@ def _recover(cell: Cell) -> Iterator[Parsed | Broken]:
     while block < len(starts) - 1:
         offset, end = starts[block], block + 1
         text = "\n".join(lines[offset : starts[end]])
-        result = first = _parse_block(cell.file, text, offset)
+        result = first = _parse_block(cell.file, _readings(text), offset)
         while isinstance(result, Exception) and any(sign in str(result) for sign in UNFINISHED):
             if end == len(starts) - 1 or end - block > MAX_JOINS or effort < 0:
                 break
             end += 1
             joined = "\n".join(lines[offset : starts[end]])
             effort -= len(joined)
-            result = _parse_block(cell.file, joined, offset)
+            # As plain Python only: IPython would take all of it for one line of its own syntax.
+            result = _parse_block(cell.file, [joined, _spaced(joined)], offset)
         if isinstance(result, list):
             yield from result
             block = end
@@ -97,9 +98,9 @@ def _recover(cell: Cell) -> Iterator[Parsed | Broken]:
             block += 1
 
 
-def _parse_block(file: str, text: str, offset: int) -> list[Parsed] | Exception:
+def _parse_block(file: str, readings: Iterable[str], offset: int) -> list[Parsed] | Exception:
     errors: list[Exception] = []
-    for reading in _readings(text):
+    for reading in readings:
         try:
             return _parse(file, reading, offset)
         except PARSE_ERRORS as error:
@@ -107,10 +108,14 @@ def _parse_block(file: str, text: str, offset: int) -> list[Parsed] | Exception:
     return errors[0]
 
 
+def _spaced(text: str) -> str:
+    """Mend tabs typed into a stub that has spaces, and the no-break spaces of pasted code."""
+    return re.sub(r"(?m)^[ \t\xa0]+", lambda m: m[0].replace("\xa0", " ").expandtabs(4), text)
+
+
 def _readings(text: str) -> Iterator[str]:
     yield text
-    # Tabs typed into a stub that has spaces, and the no-break spaces of pasted code.
-    spaced = re.sub(r"(?m)^[ \t\xa0]+", lambda m: m[0].replace("\xa0", " ").expandtabs(4), text)
+    spaced = _spaced(text)
     if spaced != text:
         yield spaced
     if re.search(r"(?m)^\s*[!%?]|=\s*[!%]|\?\s*$", text) or text.lstrip("\n")[:1].isspace():

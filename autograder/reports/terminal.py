@@ -77,7 +77,8 @@ def show_class(console: Console, results: Sequence[SubmissionResult]) -> None:
         console.print(exercises)
     line = f"{summary.graded} of {len(results)} graded."
     if summary.mean is not None:
-        line += f" Mean {summary.mean:.1f}, median {summary.median:g}, of {results[0].max_score:g} points."
+        line += f" Mean {summary.mean:.1f}, median {summary.median:g}"
+        line += f", of {results[0].max_score:g} points."
     console.print(plain(line, "bold"))
 
 

@@ -40,7 +40,8 @@ class Bans(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         raise self.tripped
 
     @contextmanager
-    def enforced(self) -> Iterator[None]:
+    def enforced(self, watch_torch: bool = True) -> Iterator[None]:
+        """Watching torch slows each of its calls, so it is left off where no input is at hand."""
         if self.active:  # a callback is calling back in
             yield
             return
@@ -49,7 +50,7 @@ class Bans(importlib.abc.MetaPathFinder, importlib.abc.Loader):
                 stack.enter_context(self._packages_replaced())
             for routine in self.routines:
                 stack.enter_context(self._routine_replaced(routine))
-            if self.patterns:
+            if self.patterns and watch_torch:
                 stack.enter_context(_watcher()(self))
             self.active = True
             try:

@@ -39,7 +39,7 @@ class _Output(io.RawIOBase):
 
     def capture(self) -> None:
         self.room = self.limit
-        sys.stdout = sys.stderr = io.TextIOWrapper(self, "utf-8", "replace", write_through=True)  # type: ignore[type-var]
+        sys.stdout = sys.stderr = io.TextIOWrapper(self, "utf-8", "replace", write_through=True)
 
     def close(self) -> None:
         """Stays open when a wrapper is closed or collected."""

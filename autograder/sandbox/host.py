@@ -59,7 +59,7 @@ class Host:
         if operation in ("load", "open", "begin"):
             return getattr(self, operation)(*self.unpack(packed))
         try:
-            with self.bans.enforced():
+            with self.bans.enforced(watch_torch=False):
                 arguments = self.unpack(packed)  # naming a definition runs its statements
             result = self.pack(getattr(self, operation)(*arguments))
         finally:
@@ -107,7 +107,8 @@ class Host:
     def call(self, target: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         __tracebackhide__ = True
         kwargs = _rename(target, args, kwargs)
-        with self.bans.enforced():
+        builds_module = self.tensors is not None and self.tensors.is_module_class(target)
+        with self.bans.enforced(watch_torch=not builds_module):
             result = target(*args, **kwargs)
         return self.tensors.to_device(result, self.device) if self.tensors else result
 
@@ -146,7 +147,7 @@ class Host:
         self.tensors.randomise(module, seed, scale)
 
     def answer(self, target: Any, call: dict[str, Any]) -> Any:
-        return standin.answer(target, call, self.device)
+        return standin.answer(target, call)
 
     def pack(self, value: Any) -> Any:
         return wire.pack(value, self._keep)

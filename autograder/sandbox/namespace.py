@@ -38,7 +38,7 @@ class Namespace:
 
     def root_cause(self, error: BaseException) -> BaseException:
         """A name is usually missing because the statement that binds it failed."""
-        seen = set()
+        seen: set[str | None] = set()
         while isinstance(error, NameError) and error.name in self.errors.keys() - seen:
             seen.add(error.name)
             error = self.errors[str(error.name)]

@@ -35,7 +35,7 @@ def main() -> None:
     for library in settings.libraries:
         importlib.import_module(library)
     if "torch" in settings.libraries:
-        importlib.import_module("autograder.sandbox.tensors")
+        importlib.import_module("autograder.sandbox.bridge")
     gc.collect()
     gc.freeze()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)

@@ -1,8 +1,8 @@
 """The grader's end of a session: a submission's objects as proxies, and callbacks into a test."""
 
-import sys
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property, update_wrapper
+from importlib import import_module
 from typing import Any
 
 import cloudpickle
@@ -24,7 +24,7 @@ class Session:
         self.callbacks: list[Callable[..., Any]] = []
         self.calls_left = self.nesting = 0
         self.used = False  # whether any of the submission's code has run in this process
-        self.tensor = sys.modules["torch"].from_numpy if spec.uses_torch else None
+        self.tensor = import_module("torch").from_numpy if spec.uses_torch else None
 
     def load(self, program: Program) -> None:
         self._tell("load", msgspec.msgpack.encode(program), self.spec.uses_torch, self.device)

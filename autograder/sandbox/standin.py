@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from types import SimpleNamespace
 from typing import Any
 
-from autograder.sandbox.wire import leaves, map_leaves
+from autograder.sandbox.wire import map_leaves
 
 Remote = Callable[[dict[str, Any]], Any]
 
@@ -44,61 +44,22 @@ def module(stub: type[Any], methods: Sequence[str], remote: Remote) -> type:
     return stub
 
 
-def answer(target: Any, call: dict[str, Any], device: str) -> Any:
+def answer(target: Any, call: dict[str, Any]) -> Any:
     """The reference's end: the output of the call or, given an upstream, its gradients."""
     if "seed" not in call:
         return target(*call["args"], **call["kwargs"])
-    import torch
+    from autograder.sandbox import bridge
 
-    from autograder.sandbox import tensors
-
-    sources = map_leaves(lambda leaf: leaf, [call["args"], call["kwargs"], call.get("state")])
-    if "state" in call:
-        (args, kwargs), weights, training = call["state"]
-        instance = tensors.to_device(target(*args, **kwargs), device).train(training)
-        instance.load_state_dict(weights)
-        sources[2] = (args, kwargs), instance.state_dict(keep_vars=True), training
-        target = getattr(instance, call["method"])
-    sources[:2], (args, kwargs) = tensors.track(sources[:2])
-    tensors.reset(call["seed"], device)  # dropout must repeat itself in the backward pass
-    with torch.enable_grad():
-        output = target(*args, **kwargs)
-    if "upstream" not in call:
-        return output
-    gradients = tensors.pull_back(output, call["upstream"], sources)
-    return [
-        g
-        for leaf, g in zip(leaves(sources), leaves(gradients), strict=True)
-        if tensors.is_float(leaf)
-    ]
+    return bridge.answer(target, call)
 
 
 def _call(remote: Remote, call: dict[str, Any], uses_torch: bool) -> Any:
     call = map_leaves(_plain, call)
     if not uses_torch:
         return remote(call)
-    import torch
+    from autograder.sandbox import bridge
 
-    from autograder.sandbox.tensors import floats, is_float
-
-    call["seed"] = random.getrandbits(32)
-    outputs = []
-
-    class Bridge(torch.autograd.Function):
-        @staticmethod
-        def forward(ctx: Any, *inputs: torch.Tensor) -> tuple[torch.Tensor, ...]:
-            return tuple(leaf.clone() for leaf in floats(outputs[0]))
-
-        @staticmethod
-        def backward(ctx: Any, *upstream: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
-            return tuple(remote({**frozen, "upstream": upstream}))
-
-    outputs.append(remote(call))
-    if not floats(outputs[0]) or not any(leaf.requires_grad for leaf in floats(call)):
-        return outputs[0]
-    frozen = map_leaves(lambda leaf: leaf.detach().clone() if is_float(leaf) else leaf, call)
-    connected = iter(Bridge.apply(*floats(call)))
-    return map_leaves(lambda leaf: next(connected) if is_float(leaf) else leaf, outputs[0])
+    return bridge.call_remotely(remote, call | {"seed": random.getrandbits(32)})
 
 
 def _plain(value: Any) -> Any:

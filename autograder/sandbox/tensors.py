@@ -32,6 +32,10 @@ def to_device(value: Any, device: str) -> Any:
     return value.to(device) if device != "cpu" and isinstance(value, torch.nn.Module) else value
 
 
+def is_module_class(value: object) -> bool:
+    return isinstance(value, type) and issubclass(value, torch.nn.Module)
+
+
 def is_float(value: object) -> bool:
     return isinstance(value, torch.Tensor) and value.is_floating_point()
 

@@ -21,6 +21,7 @@ DTYPES = {
     for name in ("|b1", "|i1", "|u1", "<i2", "<u2", "<i4", "<u4", "<i8", "<u8", "<f2", "<f4", "<f8")
 }
 _ATOMS = frozenset({type(None), bool, float, str, bytes})
+_CONTAINERS = (tuple, list, dict)
 _SEQUENCES = (list, range, deque, KeysView, ValuesView, ItemsView)
 
 
@@ -138,15 +139,16 @@ def decode(data: bytes | bytearray) -> Any:
         raise WireError(f"malformed message: {error}") from None
 
 
-def map_leaves(function: Callable[[Any], Any], value: Any) -> Any:
+def map_leaves(function: Callable[[Any], Any], value: Any, depth: int = 0) -> Any:
     """A copy of nested lists, tuples and dicts with `function` applied to everything else."""
-    if isinstance(value, tuple):
-        return tuple([map_leaves(function, item) for item in value])
-    if isinstance(value, list):
-        return [map_leaves(function, item) for item in value]
+    if not isinstance(value, _CONTAINERS):
+        return function(value)
+    if depth > 2 * MAX_DEPTH:  # with room for the containers that a request adds
+        raise WireError(f"it is nested more than {MAX_DEPTH} deep")
     if isinstance(value, dict):
-        return {key: map_leaves(function, item) for key, item in value.items()}
-    return function(value)
+        return {key: map_leaves(function, item, depth + 1) for key, item in value.items()}
+    items = [map_leaves(function, item, depth + 1) for item in value]
+    return tuple(items) if isinstance(value, tuple) else items
 
 
 def leaves(value: Any) -> list[Any]:

@@ -14,7 +14,7 @@ NUMBERS = (bool, int, float)
 
 @dataclass(frozen=True)
 class Tolerance:
-    """Floats may differ by `relative` times the largest expected entry, or `floor` if that is more."""
+    """Floats may differ by `relative` times the largest expected entry, or times `floor`."""
 
     relative: float = 1e-4
     floor: float = 1e-2
@@ -80,10 +80,9 @@ def alike(first: Any, second: Any, tolerance: Tolerance) -> bool:
         is_float = isinstance(leaf, float | np.ndarray) and np.asarray(leaf).dtype.kind == "f"
         return np.where(np.isnan(leaf), np.inf, leaf) if is_float else leaf
 
+    first, second = wire.map_leaves(without_nan, (first, second))
     try:
-        _compare(
-            *(wire.map_leaves(without_nan, value) for value in (first, second)), "it", tolerance
-        )
+        _compare(first, second, "it", tolerance)
     except Mismatch:
         return False
     return True
@@ -97,7 +96,7 @@ def _compare(expected: Any, actual: Any, what: str, tolerance: Tolerance) -> flo
         return _compare_numbers(np.asarray(expected), actual, what, tolerance)
     if isinstance(expected, list | tuple):
         if isinstance(actual, np.ndarray) and actual.ndim and _as_array(expected) is not None:
-            actual = list(actual)
+            actual = actual.tolist() if actual.ndim == 1 else list(actual)
         if not isinstance(actual, list | tuple):
             raise Mismatch(observe.wrong_kind(what, expected, actual))
         if len(actual) != len(expected):

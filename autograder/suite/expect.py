@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 # A gradient that is zero on paper is rounding noise, so it is judged on its neighbours' scale.
 NEIGHBOUR_SHARE = 0.1
-LARGE_INPUT = 50
+LARGE_INPUT = 15
 
 
 class Expect:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 MAX_SHOWN_AXES, MAX_SHOWN_SIZE = 6, 99_999
-KINDS = {
+KINDS: dict[type, str] = {
     type(None): "None",
     **dict.fromkeys((bool, int, float), "a number"),
     **{kind: f"a {kind.__name__}" for kind in (list, tuple, dict, set)},

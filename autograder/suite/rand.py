@@ -57,7 +57,7 @@ class Rand:
         return [items[i] for i in draws.unit(self._next(), (len(items),)).argsort(kind="stable")]
 
     def weights(self, module: Proxy, scale: float = 1.0) -> Proxy:
-        """Fill every parameter of the submission's `nn.Module` by its name, and return the module."""
+        """Fill each parameter of the submission's `nn.Module` by its name. Returns the module."""
         __tracebackhide__ = True
         self._session.ask("randomise", module, self._next(), scale)
         return module

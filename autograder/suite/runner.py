@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,7 @@ UNUSED_PLUGINS = (
     *("stepwise", "terminal", "terminalprogress", "threadexception", "unittest"),
     *("unraisableexception", "warnings", "setuponly", "setupplan", "subtests"),
 )
+PLAIN_MARKS = ("exercise", "parametrize")
 FINAL: tuple[Verdict, ...] = ("forbidden", "timeout", "crashed", "not_attempted")
 
 
@@ -130,8 +132,29 @@ def exercise_of(item: pytest.Item) -> str | None:
     return marker.args[0] if marker and marker.args else None
 
 
+@cache
+def _is_plain(item: pytest.Function) -> bool:
+    """Whether running the test takes no more than calling it."""
+    marks = list(item.iter_markers())
+    if item.cls or any(m.name not in PLAIN_MARKS or m.kwargs.get("indirect") for m in marks):
+        return False
+    definitions = item._fixtureinfo.name2fixturedefs
+    homes = {definition.func.__module__ for name in definitions for definition in definitions[name]}
+    # pytest makes a fixture of its own for each direct parameter.
+    return "request" not in item._fixtureinfo.argnames and homes <= {
+        fixtures.__name__,
+        "_pytest.python",
+    }
+
+
 def _run(item: pytest.Function, trial: Trial) -> None:
     """pytest's protocol without its reports, which cost more than most tests."""
+    # So does its set-up, which a test with nothing but our fixtures and parameters can skip.
+    known = {"impl": trial.impl, "rand": trial.rand, "expect": trial.expect}
+    known |= item.callspec.params if hasattr(item, "callspec") else {}
+    if _is_plain(item):
+        item.obj(**{name: known[name] for name in item._fixtureinfo.argnames})
+        return
     item.stash[fixtures.TRIAL] = trial
     item._initrequest()
     hook = item.config.hook
