@@ -104,6 +104,7 @@ def _grade(
 
     from autograder.grading.batch import grade_class, open_grader, sandbox_for
     from autograder.intake.discover import discover
+    from autograder.reports.store import Store, as_json
 
     spec = assignment.spec
     results = []
@@ -111,17 +112,17 @@ def _grade(
         submissions = discover(spec, paths, out, stack)
         if json_file:
             json_file.parent.mkdir(parents=True, exist_ok=True)
-        private = [out, *paths, *([json_file] if json_file else [])]
+        store = Store(out, spec)
+        seed = store.seed()
+        private = [store.folder / "seed", out, *paths, *([json_file] if json_file else [])]
         sandbox = stack.enter_context(sandbox_for(assignment, confined, device, private))
 
         from rich.console import Console
         from rich.progress import MofNCompleteColumn, Progress
 
-        from autograder.reports.store import Store, as_json
         from autograder.reports.terminal import show_class
 
-        store = Store(out, spec)
-        grader = stack.enter_context(open_grader(assignment, sandbox, store.seed(), device))
+        grader = stack.enter_context(open_grader(assignment, sandbox, seed, device))
         console = Console(stderr=True)
         columns = *Progress.get_default_columns(), MofNCompleteColumn()
         # No refreshing thread, because workers are forked from this process.

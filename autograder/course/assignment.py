@@ -2,6 +2,7 @@
 
 import importlib.util
 import runpy
+import sys
 import textwrap
 from dataclasses import dataclass
 from functools import cached_property
@@ -212,7 +213,11 @@ class Assignment:
                     paths |= {course.root / "solutions", *map(course.package, other.packages)}
                 except UserError:
                     continue  # a broken manifest elsewhere is no reason to stop grading
-        return sorted(path.resolve() for path in paths)
+        # An older copy may be installed behind the one in use.
+        copies = [f"{PACKAGE.name}/_course", *self.packages]
+        installed = [Path(entry) for entry in sys.path if entry.endswith("-packages")]
+        paths |= {folder / copy for folder in installed for copy in copies}
+        return sorted(path.resolve() for path in paths if path.exists())
 
 
 def comment(text: str) -> str:

@@ -2,13 +2,15 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from autograder.course.assignment import Assignment
 from autograder.errors import UnreadableError
 from autograder.intake.discover import Submission
+from autograder.intake.files import on_disk
 from autograder.results import SubmissionResult
 from autograder.sandbox.lanes import ONE_THREAD, NoConfinementError, Sandbox, Settings, open_sandbox
 
@@ -105,9 +107,9 @@ def _import_meanwhile(assignment: Assignment) -> None:
 
 
 def _samples(paths: Sequence[Path]) -> list[Path]:
-    """One file from each path, for the canary to try."""
-    firsts = (
-        path if path.is_file() else next(filter(Path.is_file, path.rglob("*")), None)
-        for path in paths[:20]
-    )
-    return [path.resolve() for path in firsts if path]
+    """One file from each of the first few paths, for the canary to try."""
+    samples = []
+    for path in (path.resolve() for path in paths[:20]):
+        with suppress(OSError):
+            samples += [path.parent / member.path for member in islice(on_disk(path), 1)]
+    return samples

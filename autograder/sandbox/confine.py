@@ -4,7 +4,6 @@ import ctypes
 import errno
 import fcntl
 import os
-import site
 import sys
 import sysconfig
 import tempfile
@@ -16,6 +15,7 @@ import landlock
 import pyseccomp as seccomp
 from landlock import FSAccess
 
+from autograder.sandbox.lanes import Settings
 from autograder.sandbox.linux import prctl
 
 SYSTEM = (
@@ -59,10 +59,10 @@ class _Filter(ctypes.Structure):
 class Confinement:
     """Built once, applied in each child."""
 
-    def __init__(self, scratch: Path, hidden: Sequence[Path], gpu: bool) -> None:
-        self.gpu = gpu
-        self.ruleset = _ruleset(scratch, hidden, gpu)
-        program = _syscall_filter(gpu)
+    def __init__(self, scratch: Path, settings: Settings) -> None:
+        self.gpu = settings.gpu
+        self.ruleset = _ruleset(scratch, settings)
+        program = _syscall_filter(settings.gpu)
         self.filter = _Filter(len(program) // 8, program)
 
     def apply(self) -> None:
@@ -72,21 +72,18 @@ class Confinement:
         prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, ctypes.addressof(self.filter))
 
 
-def _ruleset(scratch: Path, hidden: Sequence[Path], gpu: bool) -> landlock.Ruleset:
+def _ruleset(scratch: Path, settings: Settings) -> landlock.Ruleset:
+    gpu = settings.gpu
     ruleset = landlock.Ruleset()
-    # Not sys.path: an editable install puts the whole checkout there.
-    python = [
-        sysconfig.get_path("stdlib"),
-        sysconfig.get_path("platstdlib"),
-        f"{sys.base_prefix}/lib",
-    ]
-    packages = [
-        *site.getsitepackages(),
-        *([site.getusersitepackages()] if site.ENABLE_USER_SITE else []),
-    ]
-    roots = {Path(root).resolve() for root in (*SYSTEM, *python, *packages, *(GPU if gpu else ()))}
+    python = [*map(sysconfig.get_path, ("stdlib", "platstdlib")), f"{sys.base_prefix}/lib"]
+    # Not all of sys.path: an editable install puts the whole checkout there.
+    packages = [entry for entry in sys.path if entry.endswith("-packages")]
+    for name in settings.libraries:
+        packages += getattr(sys.modules[name], "__path__", [])
+    system = (*SYSTEM, *(GPU if gpu else ()))
+    roots = {Path(root).resolve() for root in (*system, *python, *packages)}
     # The scratch folders of all other children lie beside this one.
-    closed = [*hidden, scratch.parent, *_other_environments(roots, packages)]
+    closed = [*map(Path, settings.hidden), scratch.parent, *_other_environments(roots, packages)]
     for root in filter(Path.exists, roots):
         if root.is_dir():
             ruleset.allow(root, rules=FSAccess.READ_DIR)

@@ -19,7 +19,6 @@ from pathlib import Path
 from typing import NoReturn
 
 import msgspec
-import numpy.random  # noqa: F401  (imported lazily otherwise, in every child)
 import psutil
 
 from autograder.sandbox import child, linux
@@ -27,12 +26,14 @@ from autograder.sandbox.lanes import LaneReady, Settings
 from autograder.spec import Limits
 
 MESSAGE = 65536
+# Every child would import these for itself.
+LAZY = ("cloudpickle", "numpy.random", "numpy.ma", "dataclasses", "heapq")
 
 
 def main() -> None:
     control = socket.socket(fileno=int(sys.argv[1]))
     settings = msgspec.json.decode(sys.stdin.buffer.read(), type=Settings)
-    for library in settings.libraries:
+    for library in (*LAZY, *settings.libraries):
         importlib.import_module(library)
     if "torch" in settings.libraries:
         importlib.import_module("autograder.sandbox.bridge")
@@ -60,8 +61,7 @@ def _keep(lane: socket.socket, scratch: Path, settings: Settings) -> None:
         if settings.confined:
             from autograder.sandbox.confine import Confinement
 
-            hidden = [Path(path) for path in settings.hidden]
-            confine = Confinement(scratch, hidden, settings.gpu).apply
+            confine = Confinement(scratch, settings).apply
     except Exception as error:
         lane.send(msgspec.json.encode(LaneReady("", " ".join(str(error).split()))))
         return
