@@ -21,7 +21,7 @@ class Limits(Struct, frozen=True, forbid_unknown_fields=True):
     scratch_mb: Count = 64
     scratch_files: Count = 500
     file_mb: Count = 50
-    code_kb: Count = 1000
+    code_kb: Count = 500
     submission_mb: Count = 200
     submission_files: Count = 5000
     archive_depth: Count = 3

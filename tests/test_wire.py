@@ -73,11 +73,23 @@ def test_any_bytes_give_plain_data_or_a_wire_error(data):
         b"\xdd\xff\xff\xff\xff",
         b"\x92\xa1l" * 200 + b"\x01",
         msgspec.msgpack.encode(["A", "<f8", [2**40, 2**40], b""]),
+        msgspec.msgpack.encode(["A", "<f8", [10**9, 0], b""]),
+        msgspec.msgpack.encode(["l", *[0] * 10**6]),
         msgspec.msgpack.encode(["A", "|O", [1], bytes(8)]),
         msgspec.msgpack.encode(["s", *[7] * 2000]),
         msgspec.msgpack.encode(msgspec.msgpack.Ext(1, b"")),
     ],
-    ids=["deep", "long", "nested", "huge array", "objects", "colliding", "extension"],
+    ids=[
+        "deep",
+        "long",
+        "nested",
+        "huge array",
+        "many rows",
+        "many items",
+        "objects",
+        "colliding",
+        "extension",
+    ],
 )
 def test_a_hostile_message_is_refused(data):
     with pytest.raises(wire.WireError):

@@ -2,16 +2,21 @@
 
 import ast
 import re
+import textwrap
 import warnings
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from autograder.intake.cells import Cell
 
 # A line that can begin a top-level statement.
 START = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
-DEFINES = re.compile(r"^(?:(?:async +)?def +|class +|(?=\w+ *(?::[^=\n]+)?=(?!=)))(\w+)", re.M)
+DEFINES = re.compile(r"^([ \t]*)(?:(?:async +)?def|class) +(\w+)", re.M)
+ASSIGNS = re.compile(r"(\w+) *(?::[^=\n]+)?=(?!=)")
+# IPython's own translation is quadratic in such lines, and gives calls that only it can run.
+MAGIC = re.compile(r"^( *)[!%](?:.*\\\n)*.*", re.M)
+TIMED = re.compile(r"^( *)%time +", re.M)
 UNFINISHED = ("was never closed", "unterminated triple-quoted", "unexpected EOF")
 # How many unindented lines a string or a bracket may hold in a file that has an error.
 MAX_JOINS = 200
@@ -32,7 +37,8 @@ class Broken:
     file: str
     line: int
     message: str
-    names: tuple[str, ...]  # what it seems to define
+    defines: tuple[str, ...]  # the functions and classes, as far as one can tell
+    assigns: tuple[str, ...] = ()
 
 
 def parse_cell(cell: Cell) -> list[Parsed | Broken]:
@@ -79,28 +85,30 @@ def _recover(cell: Cell) -> Iterator[Parsed | Broken]:
     while block < len(starts) - 1:
         offset, end = starts[block], block + 1
         text = "\n".join(lines[offset : starts[end]])
-        result = first = _parse_block(cell.file, _readings(text), offset)
+        result = first = _parse_block(cell.file, text, offset)
         while isinstance(result, Exception) and any(sign in str(result) for sign in UNFINISHED):
             if end == len(starts) - 1 or end - block > MAX_JOINS or effort < 0:
                 break
             end += 1
             joined = "\n".join(lines[offset : starts[end]])
             effort -= len(joined)
-            # As plain Python only: IPython would take all of it for one line of its own syntax.
-            result = _parse_block(cell.file, [joined, _spaced(joined)], offset)
+            result = _parse_block(cell.file, joined, offset)
         if isinstance(result, list):
             yield from result
             block = end
         else:
             assert isinstance(first, Exception)
             line_number = min(offset + (getattr(first, "lineno", None) or 1), starts[block + 1])
-            yield broken(cell.file, line_number, first, tuple(DEFINES.findall(text)[:1]))
+            found = DEFINES.findall(text)
+            outermost = tuple(name for indent, name in found if indent == found[0][0])
+            assigned = match.groups() if (match := ASSIGNS.match(text)) else ()
+            yield replace(broken(cell.file, line_number, first, outermost), assigns=assigned)
             block += 1
 
 
-def _parse_block(file: str, readings: Iterable[str], offset: int) -> list[Parsed] | Exception:
+def _parse_block(file: str, text: str, offset: int) -> list[Parsed] | Exception:
     errors: list[Exception] = []
-    for reading in readings:
+    for reading in _readings(text):
         try:
             return _parse(file, reading, offset)
         except PARSE_ERRORS as error:
@@ -108,22 +116,13 @@ def _parse_block(file: str, readings: Iterable[str], offset: int) -> list[Parsed
     return errors[0]
 
 
-def _spaced(text: str) -> str:
-    """Mend tabs typed into a stub that has spaces, and the no-break spaces of pasted code."""
-    return re.sub(r"(?m)^[ \t\xa0]+", lambda m: m[0].replace("\xa0", " ").expandtabs(4), text)
-
-
 def _readings(text: str) -> Iterator[str]:
+    """The text as it is, and as a notebook would take it. Every line keeps its number."""
     yield text
-    spaced = _spaced(text)
-    if spaced != text:
-        yield spaced
-    if re.search(r"(?m)^\s*[!%?]|=\s*[!%]|\?\s*$", text) or text.lstrip("\n")[:1].isspace():
-        from IPython.core.inputtransformer2 import TransformerManager
-
-        code = spaced.lstrip("\n")
-        try:
-            transformed = TransformerManager().transform_cell(code)
-        except (RuntimeError, *PARSE_ERRORS):
-            return
-        yield "\n" * (len(spaced) - len(code)) + transformed
+    # Tabs typed into a stub that has spaces, and the no-break spaces of pasted code.
+    mended = re.sub(r"(?m)^[ \t\xa0]+", lambda m: m[0].replace("\xa0", " ").expandtabs(4), text)
+    if mended != text:
+        yield mended
+    python = MAGIC.sub(lambda m: f"{m[1]}pass" + "\n" * m[0].count("\n"), TIMED.sub(r"\1", mended))
+    if (python := textwrap.dedent(python)) != mended:
+        yield python

@@ -107,9 +107,8 @@ def _step(item: Parsed) -> Step:
 
 
 def _broken_step(item: Broken) -> Step:
-    return Step(
-        item.file, item.line, None, binds=item.names, defines=item.names, error=item.message
-    )
+    binds = item.defines + item.assigns
+    return Step(item.file, item.line, None, binds=binds, defines=item.defines, error=item.message)
 
 
 def _with_changes(steps: list[Step], graded: Collection[str]) -> list[Step]:

@@ -20,7 +20,7 @@ from autograder.sandbox.watchdog import TICK, Watchdog
 from autograder.spec import MB, Limits
 
 CallBack = Callable[[Any, Any], Any]
-NONSENSE = "Its process sent something that is not a result."
+NONSENSE = "Its process sent something that is too large to compare, or is no result at all."
 
 
 class Refused(Exception):

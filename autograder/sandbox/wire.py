@@ -16,6 +16,7 @@ import numpy as np
 
 MAX_DEPTH = 100
 MAX_AXES = 16
+MAX_ITEMS = 500_000  # outside arrays; it bounds the time that a comparison takes
 DTYPES = {
     name: np.dtype(name)
     for name in ("|b1", "|i1", "|u1", "<i2", "<u2", "<i4", "<u4", "<i8", "<u8", "<f2", "<f4", "<f8")
@@ -89,16 +90,25 @@ def unpack(
 ) -> Any:
     """The inverse of `pack`. Without `tensor`, tensors arrive as NumPy arrays."""
 
+    room = MAX_ITEMS
+
     def walk(item: Any, depth: int) -> Any:
+        nonlocal room
         if type(item) is not list:
             if type(item) in _ATOMS or type(item) is int:
                 return item
             raise WireError("unknown kind of value")
         tag = item[0]
+        if (room := room - len(item)) < 0:
+            raise WireError(f"it has more than {MAX_ITEMS} items")
         if tag == "T" or tag == "A":
             _, dtype, shape, buffer = item
             if len(shape) > MAX_AXES or min(shape, default=0) < 0:
                 raise WireError("impossible shape")
+            if not buffer:  # an empty array can claim any number of rows
+                room -= math.prod(size or 1 for size in shape)
+                if room < 0:
+                    raise WireError(f"it has more than {MAX_ITEMS} items")
             array = np.frombuffer(buffer, DTYPES[dtype]).reshape(shape).copy()
             return tensor(array) if tensor and tag == "T" else array
         if tag == "f":

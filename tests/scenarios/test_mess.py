@@ -140,6 +140,8 @@ SCENARIOS = [
         "comparison_cell",
         SOLUTION + "from torch.nn.functional import layer_norm\nlayer_norm(torch.ones(2), (2,))",
     ),
+    Scenario("magic_in_an_answer", in_notebook(starting_with("attention", "!ls\n%time q = q * 1"))),
+    Scenario("half_typed_assignment", SOLUTION + "attention = (\n"),
     # What the answers lean on.
     Scenario(
         "computed_constant",
@@ -260,6 +262,12 @@ SCENARIOS = [
         {"attention": "raised"},
         "cell 2, line 1",
     ),
+    Scenario(
+        "broken_under_if",
+        SOLUTION + "if True:\n    def merge_heads(x)\n        pass",
+        {"merge_heads": "raised"},
+        "SyntaxError",
+    ),
     # Two files.
     Scenario(
         "script_and_stub_notebook", {"transformer.py": SOLUTION, "transformer.ipynb": STUB_NOTEBOOK}
@@ -288,7 +296,7 @@ SCENARIOS = [
             ("another_week", "def softmax(x):\n    return x", "another assignment"),
             ("broken_zip", {"work.zip": zipped({"t.py": SOLUTION})[:200]}, "work.zip cannot be"),
             ("empty_zip", {"work.zip": zipped({})}, "an empty archive"),
-            ("too_much_code", SOLUTION + "x = 1\n" * 200_000, "limit of 1000 kB"),
+            ("too_much_code", SOLUTION + "x = 1\n" * 200_000, "limit of 500 kB"),
             ("zip_bomb", {"a.zip": zipped({"t.py": " " * 60 * 2**20})}, "limit of 50 MB"),
             ("many_files", {"a.zip": zipped(dict.fromkeys(map(str, range(5001)), ""))}, "5000"),
             (
