@@ -517,6 +517,9 @@ VARIANTS = [
 
 EQUIVALENT = [
     Equivalent(
+        "train_epoch", "parameter.sub_", "detach(parameter).sub_", "both share their memory"
+    ),
+    Equivalent(
         "train_epoch", "loss.item()", "loss", "a tensor of one number counts as that number"
     ),
     Equivalent(

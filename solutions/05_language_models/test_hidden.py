@@ -142,3 +142,9 @@ def test_sample_by_default(impl, rand, expect):
     table[:, rare], table[:, common] = 0.1, 0.9
     sentences = draw_sentences(impl, table, 800, 1)
     expect.rates(sentences, {90 + rare: 0.1, 90 + common: 0.9}, "the sentences")
+
+
+@exercise("sample")
+def test_sample_no_tokens(impl, expect):
+    """With a max_length of 0, the sentence is empty."""
+    expect.call(impl.sample, predict=reciting([4, 5], 1), k=1, max_length=0)
