@@ -6,6 +6,7 @@ a little made-up data of the same form instead, which shows that code runs and n
 
 import csv
 import gzip
+import json
 import os
 import random
 import zipfile
@@ -111,6 +112,30 @@ ANALOGIES = Corpus(
         "questions-words.txt": "8c29b3332afc46f3fb8be04cb5297bf96f39aa7131272dff57869b4485b22a36",
     },
 )
+WEAT = Corpus(
+    "Caliskan, Bryson and Narayanan (2017); file from WEFE. Licence: MIT.",
+    "dccuchile/wefe/1998132a3e809481a7456d952f7473d191990946/wefe/datasets/data",
+    {"WEAT.json": "1a4a448a1825b29c67a7ebb7733343084b015f5b8ed720b2d9e193840a3d49a1"},
+)
+PAIRS = Corpus(
+    "Bolukbasi et al. (2016). Licence: MIT.",
+    "tolga-b/debiaswe/6bb03ee2a0d7214339e513ca71cd0a99069dc29c/data",
+    {"definitional_pairs.json": "f2387fdd4ae4d956083ee7594f1401b1ba112914d40a99bb61d481de73db9614"},
+)
+WINOGENDER = Corpus(
+    "Rudinger, Naradowsky, Leonard and Van Durme (2018). Licence: MIT.",
+    "rudinger/winogender-schemas/1c7f8b481ad8a234b41e9f76a424d6e856e13f7f/data",
+    {"winogender.tsv": "bd69da16bf228cb8df63fd0843aec2d8b5c36a7f21bf8c7b168bcc83932556c8"},
+    lambda name: "all_sentences.tsv",
+)
+GSM8K = Corpus(
+    "Cobbe et al. (2021). Licence: MIT.",
+    "openai/grade-school-math/3101c7d5072418e28b9008a6636bde82a006892c/grade_school_math/data",
+    {
+        "gsm8k_model_solutions.jsonl": "4bc62db838f8418365d51c627bd66294cbdca9fb7f01519cb13f0dce8c51580b"
+    },
+    lambda name: "example_model_solutions.jsonl",
+)
 LANGUAGES = {
     **{"English": "nld-eng.eng", "French": "fra-eng.fra", "German": "deu-eng.deu"},
     **{"Italian": "ita-eng.ita", "Spanish": "spa-eng.spa", "Dutch": "nld-eng.nld"},
@@ -188,6 +213,51 @@ def analogies() -> list[list[str]]:
         return [words[:4] for words in _sentences(50, "analogies")]
     lines = _lines(ANALOGIES.fetch("questions-words.txt")[0].read_bytes())
     return [line.lower().split() for line in lines if not line.startswith(":")]
+
+
+def association_words(*names: str) -> list[list[str]]:
+    """The association tests' word lists with these names, such as "career" or "male_terms"."""
+    if is_generated():
+        return [random.Random(name).sample(_WORDS, 8) for name in names]
+    lists = json.loads(WEAT.fetch("WEAT.json")[0].read_bytes())
+    return [lists[name] for name in names]
+
+
+def gendered_pairs() -> list[list[str]]:
+    """Ten pairs such as ["woman", "man"], the female word first."""
+    if is_generated():
+        return [_WORDS[i : i + 2] for i in range(0, 20, 2)]
+    return json.loads(PAIRS.fetch("definitional_pairs.json")[0].read_bytes())
+
+
+def winogender() -> list[tuple[str, str]]:
+    """720 sentences, each after its id "occupation.participant.referent.gender".
+
+    The referent is 0 if the pronoun means the occupation. The gender is male, female or neutral.
+    """
+    if is_generated():
+        pronouns = {"male": "he", "female": "she", "neutral": "they"}
+        return [
+            (f"{job}.someone.0.{gender}", f"The {job} told someone that {pronoun} would come.")
+            for job in _WORDS[:6]
+            for gender, pronoun in pronouns.items()
+        ]
+    rows = (line.split("\t") for line in _lines(WINOGENDER.fetch("winogender.tsv")[0].read_bytes()))
+    return [(name.removesuffix(".txt"), sentence) for name, sentence in rows][1:]
+
+
+def maths_solutions() -> list[tuple[str, list[str]]]:
+    """For 1,319 word problems, the right solution and those of four models. Each ends "A: 18"."""
+    if is_generated():
+        rng = random.Random(0)
+        return [
+            (f"A: {n}", [f"A: {n + rng.choice([0, 0, 1])}" for _ in range(4)]) for n in range(40)
+        ]
+    problems = map(json.loads, _lines(GSM8K.fetch("gsm8k_model_solutions.jsonl")[0].read_bytes()))
+    models = [
+        f"{size}_{kind}" for size in ("6b", "175b") for kind in ("finetuning", "verification")
+    ]
+    return [(p["ground_truth"], [p[model]["solution"] for model in models]) for p in problems]
 
 
 def _lines(data: bytes) -> list[str]:

@@ -238,7 +238,8 @@ def dropout(x: Tensor, p: float, training: bool = True) -> Tensor:
     raise NotImplementedError
 
 
-# Exercise `Momentum`, 4 points. Do without the package `scipy`, the package `sklearn`.
+# Exercise `Momentum`, 4 points. Do without torch's `optim.Optimizer`, the package `scipy`, the
+# package `sklearn`.
 class Momentum:
     """Gradient descent that keeps a share beta of its velocity.
 
@@ -261,7 +262,8 @@ class Momentum:
         raise NotImplementedError
 
 
-# Exercise `Nesterov`, 3 points. Do without the package `scipy`, the package `sklearn`.
+# Exercise `Nesterov`, 3 points. Do without torch's `optim.Optimizer`, the package `scipy`, the
+# package `sklearn`.
 class Nesterov:
     """Momentum that looks one step ahead.
 
@@ -284,7 +286,8 @@ class Nesterov:
         raise NotImplementedError
 
 
-# Exercise `AdaGrad`, 3 points. Do without the package `scipy`, the package `sklearn`.
+# Exercise `AdaGrad`, 3 points. Do without torch's `optim.Optimizer`, the package `scipy`, the
+# package `sklearn`.
 class AdaGrad:
     """A rate for each entry, which falls as the entry's gradients add up.
 
@@ -306,7 +309,8 @@ class AdaGrad:
         raise NotImplementedError
 
 
-# Exercise `RMSProp`, 4 points. Do without the package `scipy`, the package `sklearn`.
+# Exercise `RMSProp`, 4 points. Do without torch's `optim.Optimizer`, the package `scipy`, the
+# package `sklearn`.
 class RMSProp:
     """AdaGrad that forgets old gradients.
 
@@ -329,7 +333,8 @@ class RMSProp:
         raise NotImplementedError
 
 
-# Exercise `AdaDelta`, 4 points. Do without the package `scipy`, the package `sklearn`.
+# Exercise `AdaDelta`, 4 points. Do without torch's `optim.Optimizer`, the package `scipy`, the
+# package `sklearn`.
 class AdaDelta:
     """RMSProp that takes the size of its next step from its earlier steps.
 
@@ -354,7 +359,8 @@ class AdaDelta:
         raise NotImplementedError
 
 
-# Exercise `Adam`, 6 points. Do without the package `scipy`, the package `sklearn`.
+# Exercise `Adam`, 6 points. Do without torch's `optim.Optimizer`, the package `scipy`, the package
+# `sklearn`.
 class Adam:
     """Moving averages of the gradient and of its square, corrected for having started at 0.
 

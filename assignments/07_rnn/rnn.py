@@ -290,8 +290,8 @@ def gradient_norms(step: Callable[[Tensor, Tensor], Tensor], x: Tensor, upstream
     raise NotImplementedError
 
 
-# Exercise `clip_gradients`, 6 points. Do without torch's `*rnn_*`, torch's `*lstm*`, torch's
-# `*gru*`.
+# Exercise `clip_gradients`, 6 points. Do without torch's `nn.utils.clip_grad_norm_`, torch's
+# `*rnn_*`, torch's `*lstm*`, torch's `*gru*`.
 def clip_gradients(gradients: list[Tensor], max_norm: float) -> list[Tensor]:
     """Scale all gradients by one factor, so that their joint norm is at most max_norm > 0.
 

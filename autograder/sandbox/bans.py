@@ -2,6 +2,7 @@
 
 A ban is a package (`scipy`), a routine (`numpy.gradient`), or a pattern of names for torch
 (`torch.*softmax*`), which matches under every alias because torch reports its own calls.
+What torch writes in plain Python it does not report, so that is banned as a routine, by its path.
 """
 
 import importlib
@@ -30,7 +31,7 @@ class Forbidden(BaseException):
 class Bans(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     def __init__(self, bans: Sequence[str]) -> None:
         self.packages = [ban for ban in bans if "." not in ban]
-        self.patterns = tuple(ban for ban in bans if ban.startswith("torch."))
+        self.patterns = tuple(ban for ban in bans if ban.rpartition(".")[0] == "torch")
         self.routines = [ban for ban in bans if "." in ban and ban not in self.patterns]
         self.tripped: Forbidden | None = None
         self.active = False
@@ -93,11 +94,21 @@ class Bans(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         module_name, _, name = ban.rpartition(".")
         module = importlib.import_module(module_name)
         real = getattr(module, name)
-        setattr(module, name, lambda *args, **kwargs: self.trip(ban))
+        # A class is caught under every name, and with its subclasses. A function is caught where
+        # the ban names it and where it is defined.
+        is_class = isinstance(real, type)
+        places: list[tuple[Any, str]] = [(real, "__init__") if is_class else (module, name)]
+        home = sys.modules.get(getattr(real, "__module__", None) or "")
+        if not is_class and home not in (None, module) and vars(home).get(name) is real:
+            places.append((home, name))
+        originals = [getattr(*place) for place in places]
+        for place in places:
+            setattr(*place, lambda *args, **kwargs: self.trip(ban))
         try:
             yield
         finally:
-            setattr(module, name, real)
+            for place, original in zip(places, originals, strict=True):
+                setattr(*place, original)
 
 
 class _Tripwire(ModuleType):
