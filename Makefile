@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint verify
+.PHONY: demo test test-download lint verify
 
 demo: .venv/installed
 	$(BIN)/autograder demo
 
 test: .venv/installed-dev
-	$(BIN)/pytest -q --doctest-modules
+	$(BIN)/pytest -q --doctest-modules -m "not download"
+
+test-download: .venv/installed-dev
+	$(BIN)/pytest -q -m download
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

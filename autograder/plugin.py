@@ -24,7 +24,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption(
         "--hidden-seed",
         default="pytest",
-        help="The seed of a staff suite's inputs, such as the text of a grading run's seed file.",
+        help="The seed of a staff suite's inputs, such as the one that `autograder show` prints.",
     )
     group.addoption(
         "--in-process",

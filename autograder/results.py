@@ -9,6 +9,18 @@ Status = Literal["graded", "unreadable", "missing", "grader_error"]
 Grid = list[list[float | None]]  # None stands for NaN and infinity
 
 
+class Origin(Struct, frozen=True, omit_defaults=True, gc=False):
+    """What a download says about a submission, beside its files."""
+
+    platform: str = "files"
+    name: str = ""
+    id: str = ""  # the platform's number for the student, or for this participation
+    time: str | None = None  # ISO 8601; without an offset, it is in the course's time zone
+    late: bool = False
+    order: int = 0  # rises with each new attempt
+    prefix: str = ""  # what the name of a feedback file must begin with
+
+
 class Failure(Struct, frozen=True):
     claim: str  # the test's docstring
     observation: str
@@ -35,6 +47,8 @@ class ExerciseResult(Struct, frozen=True):
     waits_for: tuple[str, ...] = ()  # failing prerequisites, where none can be replaced
     example: Example | None = None
     staff_only: str = ""  # text from the submission, which may carry hidden inputs
+    behaviour: str = ""  # equal, with close sketches, for answers that are wrong in the same way
+    sketch: tuple[float, ...] = ()
 
 
 class SubmissionResult(Struct, frozen=True):
@@ -47,6 +61,7 @@ class SubmissionResult(Struct, frozen=True):
     problem: str | None = None  # why there is no score
     notes: tuple[str, ...] = ()  # for the student: how the file was read
     flags: tuple[str, ...] = ()  # for staff: what deserves a look
+    answers: dict[str, str] = {}  # to the written questions
     device: str = "cpu"
     confined: bool = False
 

@@ -1,8 +1,12 @@
 """What the grader knows about an assignment. None of it is secret: students get a copy."""
 
+from collections.abc import Collection
+from pathlib import PurePath
 from typing import Annotated
 
 from msgspec import Meta, Struct
+
+from autograder.errors import UserError
 
 MB = 2**20
 Count = Annotated[int, Meta(gt=0)]
@@ -38,6 +42,12 @@ class Exercise(Struct, frozen=True):
     methods: tuple[str, ...] = ()  # of a class: the methods that students write
 
 
+class Question(Struct, frozen=True):
+    name: str
+    points: int | float
+    prompt: str
+
+
 class Spec(Struct, frozen=True):
     name: str
     title: str
@@ -45,6 +55,8 @@ class Spec(Struct, frozen=True):
     stub: str
     libraries: tuple[str, ...]  # imported before any submission runs
     limits: Limits
+    questions: tuple[Question, ...] = ()
+    text_openings: tuple[str, ...] = ()  # how the handout goes on after each question
 
     @property
     def stem(self) -> str:
@@ -61,6 +73,21 @@ class Spec(Struct, frozen=True):
 
     def exercise(self, name: str) -> Exercise:
         return {exercise.name: exercise for exercise in self.exercises}[name]
+
+
+def find_assignment(wanted: str, names: Collection[str]) -> str:
+    """By its folder's name, its number, or its name without the number."""
+    key = PurePath(wanted).name.lower()
+    found = [
+        name
+        for name in names
+        for number, _, rest in [name.lower().partition("_")]
+        if key in (name.lower(), rest) or (key.isdigit() and key.lstrip("0") == number.lstrip("0"))
+    ]
+    if len(found) != 1:
+        problem = f"There is {'more than one' if found else 'no'} assignment {wanted!r}."
+        raise UserError(f"{problem} Choose from: {', '.join(found or names)}.")
+    return found[0]
 
 
 def describe_ban(ban: str) -> str:

@@ -4,8 +4,17 @@ import shutil
 
 import pytest
 
-from helpers import SOLUTION, TRANSFORMER, answering, cells, linux_only, notebook, run, write
-from helpers import starting_with
+from helpers import (
+    SOLUTION,
+    TRANSFORMER,
+    answering,
+    cells,
+    linux_only,
+    notebook,
+    run,
+    starting_with,
+    write,
+)
 
 UNSCALED = SOLUTION.replace(" / math.sqrt(q.shape[-1])", "")
 

@@ -8,9 +8,9 @@ import sys
 
 import pytest
 import torch
+from tiny_course import RIGHT, write_course
 
 from helpers import grade, linux_only, run, write, zipped
-from tiny_course import RIGHT, write_course
 
 pytestmark = linux_only
 
@@ -88,19 +88,17 @@ def test_students_are_named_after_their_file_or_folder(folder, files, paths, exp
     assert scores(grade(folder, *TINY, *paths)) == expected
 
 
-def test_a_late_submission_joins_the_class_under_the_same_seed(folder):
+def test_a_late_submission_joins_the_class(folder):
     write(
         folder, {"class/a.py": RIGHT, "class/b.py": WRONG, "late/b.py": RIGHT, "late/c.py": WRONG}
     )
     grade(folder, *TINY, "class")
-    seed = (folder / "grades/01_vectors/seed").read_text()
     assert scores(grade(folder, *TINY, "late")) == {"b": 4.5, "c": 1.5}
     assert [(r["student"], r["score"]) for r in rows(folder)] == [
         ("a", "4.5"),
         ("b", "4.5"),
         ("c", "1.5"),
     ]
-    assert (folder / "grades/01_vectors/seed").read_text() == seed
 
 
 def test_names_code_and_output_stay_text(folder):
@@ -159,7 +157,7 @@ def test_a_banned_numpy_routine_is_seen_under_an_alias(folder):
         ([*TINY, "a.py", "again/a.py"], "hold work of a"),
         (["1", "a.py", "--course", "empty"], "is not a course"),
         ([*TINY, "a.py", "--out", "a.py/x"], "Not a directory"),
-        ([*TINY, "a.py", "--out", "damaged"], "results.json is damaged"),
+        ([*TINY, "a.py", "--out", "damaged"], "file is not a database"),
         pytest.param(
             [*TINY, "a.py", "--device", "mps"],
             "--device mps was asked for, but torch finds no such device",
@@ -168,7 +166,7 @@ def test_a_banned_numpy_routine_is_seen_under_an_alias(folder):
     ],
 )
 def test_bad_input_gets_a_clear_error(folder, arguments, message):
-    write(folder, {"a.py": RIGHT, "again/a.py": RIGHT, "damaged/01_vectors/results.json": "{"})
+    write(folder, {"a.py": RIGHT, "again/a.py": RIGHT, "damaged/gradebook.db": "{" * 200})
     (folder / "empty").mkdir()
     done = run("grade", *arguments, cwd=folder)
     assert done.returncode == 2

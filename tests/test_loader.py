@@ -9,6 +9,7 @@ from autograder.errors import UnreadableError
 from autograder.intake.load import load
 from autograder.sandbox.namespace import Modules
 from autograder.spec import Exercise, Limits, Spec
+
 from helpers import notebook
 
 STUB = "def first():\n    raise NotImplementedError\n\ndef second():\n    raise NotImplementedError"

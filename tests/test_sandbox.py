@@ -6,6 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from tiny_course import RIGHT, write_course
 
 from autograder.course.assignment import Course
 from autograder.grading.batch import open_grader, sandbox_for
@@ -15,8 +16,8 @@ from autograder.sandbox.canary import prove_confinement
 from autograder.sandbox.faults import Stopped
 from autograder.sandbox.lanes import NoConfinementError, Sandbox, Settings, open_sandbox
 from autograder.sandbox.session import Impl
+
 from helpers import linux_only
-from tiny_course import RIGHT, write_course
 
 OBJECTS = """
 class Box:

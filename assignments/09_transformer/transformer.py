@@ -9,9 +9,9 @@ import torch
 from torch import Tensor, nn
 
 
-# Exercise `attention`, 12 points. Do without torch's `*scaled_dot_product*`, torch's
-# `*flex_attention*`, torch's `*multi_head_attention*`, the package `tokenizers`, the package
-# `transformers`.
+# Exercise `attention`, 12 points. Do without torch's `*_attention*`, torch's
+# `nn.MultiheadAttention`, torch's `nn.functional.multi_head_attention_forward`, the package
+# `tokenizers`, the package `transformers`.
 def attention(q: Tensor, k: Tensor, v: Tensor, mask: Tensor | None = None) -> tuple[Tensor, Tensor]:
     """Scaled dot-product attention: softmax(q kᵀ / √d_k) v, with the softmax over the keys.
 
@@ -30,8 +30,9 @@ def attention(q: Tensor, k: Tensor, v: Tensor, mask: Tensor | None = None) -> tu
     raise NotImplementedError
 
 
-# Exercise `split_heads`, 4 points. Do without torch's `*multi_head_attention*`, the package
-# `tokenizers`, the package `transformers`.
+# Exercise `split_heads`, 4 points. Do without torch's `nn.MultiheadAttention`, torch's
+# `nn.functional.multi_head_attention_forward`, the package `tokenizers`, the package
+# `transformers`.
 def split_heads(x: Tensor, n_heads: int) -> Tensor:
     """Cut each vector into n_heads consecutive pieces, and give each head its own sequence.
 
@@ -45,8 +46,9 @@ def split_heads(x: Tensor, n_heads: int) -> Tensor:
     raise NotImplementedError
 
 
-# Exercise `merge_heads`, 4 points. Do without torch's `*multi_head_attention*`, the package
-# `tokenizers`, the package `transformers`.
+# Exercise `merge_heads`, 4 points. Do without torch's `nn.MultiheadAttention`, torch's
+# `nn.functional.multi_head_attention_forward`, the package `tokenizers`, the package
+# `transformers`.
 def merge_heads(x: Tensor) -> Tensor:
     """Undo split_heads: at each position, put the heads' vectors one after the other.
 
@@ -59,7 +61,8 @@ def merge_heads(x: Tensor) -> Tensor:
     raise NotImplementedError
 
 
-# Exercise `MultiHeadAttention`, 12 points. Do without torch's `*multi_head_attention*`, the package
+# Exercise `MultiHeadAttention`, 12 points. Do without torch's `*multi_head_attention*`, torch's
+# `nn.MultiheadAttention`, torch's `nn.functional.multi_head_attention_forward`, the package
 # `tokenizers`, the package `transformers`.
 class MultiHeadAttention(nn.Module):
     """Attention with n_heads heads, each on its own piece of the projected vectors.
@@ -93,7 +96,8 @@ class MultiHeadAttention(nn.Module):
 
 
 # Exercise `layer_norm`, 8 points. Do without torch's `*layer_norm*`, torch's
-# `*multi_head_attention*`, the package `tokenizers`, the package `transformers`.
+# `nn.MultiheadAttention`, torch's `nn.functional.multi_head_attention_forward`, the package
+# `tokenizers`, the package `transformers`.
 def layer_norm(x: Tensor, gain: Tensor, bias: Tensor, eps: float = 1e-5) -> Tensor:
     """(x - mean) / √(variance + eps) * gain + bias, with both statistics over the last axis.
 
@@ -118,8 +122,9 @@ class LayerNorm(nn.Module):
         return layer_norm(x, self.gain, self.bias)
 
 
-# Exercise `FeedForward`, 4 points. Do without torch's `*multi_head_attention*`, the package
-# `tokenizers`, the package `transformers`.
+# Exercise `FeedForward`, 4 points. Do without torch's `nn.MultiheadAttention`, torch's
+# `nn.functional.multi_head_attention_forward`, the package `tokenizers`, the package
+# `transformers`.
 class FeedForward(nn.Module):
     """A network with one hidden layer, applied to each position by itself.
 
@@ -138,8 +143,9 @@ class FeedForward(nn.Module):
         raise NotImplementedError
 
 
-# Exercise `sinusoidal_positions`, 7 points. Do without torch's `*multi_head_attention*`, the
-# package `tokenizers`, the package `transformers`.
+# Exercise `sinusoidal_positions`, 7 points. Do without torch's `nn.MultiheadAttention`, torch's
+# `nn.functional.multi_head_attention_forward`, the package `tokenizers`, the package
+# `transformers`.
 def sinusoidal_positions(n: int, d_model: int) -> Tensor:
     """The table of fixed position vectors: (n, d_model), float32, on the CPU. d_model is even.
 
@@ -154,8 +160,9 @@ def sinusoidal_positions(n: int, d_model: int) -> Tensor:
     raise NotImplementedError
 
 
-# Exercise `LearnedPositions`, 4 points. Do without torch's `*multi_head_attention*`, the package
-# `tokenizers`, the package `transformers`.
+# Exercise `LearnedPositions`, 4 points. Do without torch's `nn.MultiheadAttention`, torch's
+# `nn.functional.multi_head_attention_forward`, the package `tokenizers`, the package
+# `transformers`.
 class LearnedPositions(nn.Module):
     """A table with one learned vector for each position.
 
@@ -174,8 +181,9 @@ class LearnedPositions(nn.Module):
         raise NotImplementedError
 
 
-# Exercise `EncoderBlock`, 7 points. Do without torch's `*multi_head_attention*`, the package
-# `tokenizers`, the package `transformers`.
+# Exercise `EncoderBlock`, 7 points. Do without torch's `nn.MultiheadAttention`, torch's
+# `nn.functional.multi_head_attention_forward`, the package `tokenizers`, the package
+# `transformers`.
 class EncoderBlock(nn.Module):
     """Self-attention, then the feed-forward layer.
 
@@ -202,8 +210,9 @@ class EncoderBlock(nn.Module):
         raise NotImplementedError
 
 
-# Exercise `DecoderBlock`, 8 points. Do without torch's `*multi_head_attention*`, the package
-# `tokenizers`, the package `transformers`.
+# Exercise `DecoderBlock`, 8 points. Do without torch's `nn.MultiheadAttention`, torch's
+# `nn.functional.multi_head_attention_forward`, the package `tokenizers`, the package
+# `transformers`.
 class DecoderBlock(nn.Module):
     """Causal self-attention, then attention to the encoder's output, then the feed-forward layer.
 
@@ -234,8 +243,9 @@ class DecoderBlock(nn.Module):
         raise NotImplementedError
 
 
-# Exercise `Transformer`, 10 points. Do without torch's `*multi_head_attention*`, the package
-# `tokenizers`, the package `transformers`.
+# Exercise `Transformer`, 10 points. Do without torch's `nn.MultiheadAttention`, torch's
+# `nn.functional.multi_head_attention_forward`, the package `tokenizers`, the package
+# `transformers`.
 class Transformer(nn.Module):
     """The whole encoder-decoder, from token ids to logits.
 
@@ -283,8 +293,9 @@ def split_words(text: str) -> list[tuple[int, ...]]:
     return [tuple(word.encode()) for word in re.findall(r"\S+|\s", text)]
 
 
-# Exercise `merge_pair`, 4 points. Do without torch's `*multi_head_attention*`, the package
-# `tokenizers`, the package `transformers`.
+# Exercise `merge_pair`, 4 points. Do without torch's `nn.MultiheadAttention`, torch's
+# `nn.functional.multi_head_attention_forward`, the package `tokenizers`, the package
+# `transformers`.
 def merge_pair(word: tuple[int, ...], pair: Pair, new_id: int) -> tuple[int, ...]:
     """Replace each occurrence of pair in word by new_id, going from left to right.
 
@@ -295,8 +306,9 @@ def merge_pair(word: tuple[int, ...], pair: Pair, new_id: int) -> tuple[int, ...
     raise NotImplementedError
 
 
-# Exercise `learn_bpe`, 8 points. Do without torch's `*multi_head_attention*`, the package
-# `tokenizers`, the package `transformers`.
+# Exercise `learn_bpe`, 8 points. Do without torch's `nn.MultiheadAttention`, torch's
+# `nn.functional.multi_head_attention_forward`, the package `tokenizers`, the package
+# `transformers`.
 def learn_bpe(text: str, vocab_size: int) -> list[Pair]:
     """Learn merges until there are vocab_size ids, or no word has a pair left.
 
@@ -312,8 +324,9 @@ def learn_bpe(text: str, vocab_size: int) -> list[Pair]:
     raise NotImplementedError
 
 
-# Exercise `bpe_encode`, 5 points. Do without torch's `*multi_head_attention*`, the package
-# `tokenizers`, the package `transformers`.
+# Exercise `bpe_encode`, 5 points. Do without torch's `nn.MultiheadAttention`, torch's
+# `nn.functional.multi_head_attention_forward`, the package `tokenizers`, the package
+# `transformers`.
 def bpe_encode(text: str, merges: list[Pair]) -> list[int]:
     """The ids of text: in each word of split_words(text), the merges are applied in their order.
 
@@ -324,8 +337,9 @@ def bpe_encode(text: str, merges: list[Pair]) -> list[int]:
     raise NotImplementedError
 
 
-# Exercise `bpe_decode`, 3 points. Do without torch's `*multi_head_attention*`, the package
-# `tokenizers`, the package `transformers`.
+# Exercise `bpe_decode`, 3 points. Do without torch's `nn.MultiheadAttention`, torch's
+# `nn.functional.multi_head_attention_forward`, the package `tokenizers`, the package
+# `transformers`.
 def bpe_decode(ids: list[int], merges: list[Pair]) -> str:
     """The text of ids, so that decoding an encoded text gives it back exactly.
 

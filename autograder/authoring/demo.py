@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from autograder.authoring import handout
-from autograder.course.assignment import Assignment
+from autograder.course.assignment import Assignment, comment
+from autograder.intake import written
 from autograder.mistakes import Edit
 
 E = TypeVar("E", bound=Edit)
@@ -43,6 +44,12 @@ def demo_class(assignment: Assignment) -> dict[str, str]:
         files[f"{label}.py"] = source.text(
             {name: definition.filled([body] * len(definition.regions))}
         )
+    # Written answers to try the marking on: the model answer, or only its first sentence.
+    for number, name in enumerate(name for name in files if name.endswith(".py")):
+        for question in assignment.spec.questions if name != "untouched.py" else ():
+            answer = " ".join(assignment.manifest.questions[question.name].answer.split())
+            text = answer if number % 2 else answer.partition(". ")[0]
+            files[name] += f"\n\n{comment(written.heading(question))}\n#\n{comment(text)}\n"
     files["cut_off.ipynb"] = files["notebook.ipynb"][:2000]
     return files
 

@@ -9,11 +9,11 @@ import nbformat
 from autograder.course.assignment import Assignment, comment
 from autograder.course.manifest import read_text
 from autograder.errors import UserError
+from autograder.intake import written
 
 MARKER = re.compile(
     r"^<!-- (exercise|question): (\w+) -->$|^<!-- run -->\n+```python\n(.*?)\n```$", re.M | re.S
 )
-YOUR_ANSWER = "YOUR ANSWER HERE"
 RULES = """\
 ## How to work
 
@@ -54,7 +54,7 @@ def readme(assignment: Assignment) -> str:
 
 def script(assignment: Assignment) -> str:
     questions = "".join(
-        f"\n\n{comment(_question(assignment, name))}\n#\n# {YOUR_ANSWER}\n"
+        f"\n\n{comment(_question(assignment, name))}\n#\n# {written.PLACEHOLDER}\n"
         for name in assignment.manifest.questions
     )
     return (
@@ -81,7 +81,7 @@ def notebook(assignment: Assignment, solved: bool) -> str:
             answer = assignment.manifest.questions[part.content].answer
             cells += [
                 text(_question(assignment, part.content)),
-                text(answer.strip() if solved else YOUR_ANSWER),
+                text(answer.strip() if solved else written.PLACEHOLDER),
             ]
         else:
             cells.append(code(part.content) if part.kind == "run" else text(part.content))
@@ -96,9 +96,7 @@ def notebook(assignment: Assignment, solved: bool) -> str:
 
 
 def _question(assignment: Assignment, name: str) -> str:
-    question = assignment.manifest.questions[name]
-    prompt = " ".join(question.prompt.split())
-    return f"Written question `{name}`, {question.points:g} points. {prompt}"
+    return written.heading(next(q for q in assignment.spec.questions if q.name == name))
 
 
 def _parts(assignment: Assignment) -> list[Part]:

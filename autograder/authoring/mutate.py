@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from autograder.authoring.mutants import CUT, Mutant, mutants
 from autograder.grading.grader import Grader
 from autograder.grading.pool import spread
-from autograder.intake.load import load_text
+from autograder.intake.link import with_definition
 from autograder.mistakes import Equivalent
 
 MIN_CAUGHT = 0.95
@@ -63,10 +63,8 @@ def mutate(grader: Grader, jobs: int) -> Mutation:
 def _is_caught(grader: Grader, mutant: Mutant) -> bool | None:
     """None if the mutant turns out to be no change at all."""
     exercise = grader.spec.exercise(mutant.exercise)
-    source = grader.job.assignment.source.text({mutant.exercise: mutant.definition})
-    attempt = grader.key.attempt(
-        load_text(grader.spec, source), exercise, grader.job.seed, TIME_SHARE * exercise.seconds
-    )
+    program = with_definition(grader.key.program(), mutant.exercise, mutant.definition)
+    attempt = grader.key.attempt(program, exercise, grader.job.seed, TIME_SHARE * exercise.seconds)
     if mutant.detaches and not attempt.failures and CUT not in attempt.output:
         return None
     return bool(attempt.failures)

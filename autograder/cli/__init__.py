@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from autograder.cli import author, course, grade, student
+from autograder.cli import author, course, grade, marking, options, student, term
 from autograder.errors import GraderError, UserError
 
 
@@ -25,7 +25,7 @@ class _Commands(click.Group):
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="dl4nlp-autograder")
-@course.course_option
+@options.course_option
 def cli() -> None:
     """Grade programming assignments by comparing outputs and gradients with a reference.
 
@@ -34,7 +34,8 @@ def cli() -> None:
 
 
 for _command in (
-    *(grade.demo, grade.grade, student.check),
+    *(grade.demo, grade.grade, student.check, marking.review, marking.mark, marking.answers),
+    *(term.roster, term.match, term.show, term.export),
     *(course.list_assignments, course.solution, course.doctor, author.build, author.verify),
 ):
     cli.add_command(_command)

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from autograder.cli.course import chosen_course, course_option, device_option, jobs_option
+from autograder.cli.course import chosen_course
+from autograder.cli.options import course_option, device_option, jobs_option
 
 if TYPE_CHECKING:
     from autograder.grading.grader import Grader

@@ -1,46 +1,14 @@
-"""Commands that look at a course, and the options that commands share."""
+"""Commands that look at a course."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from autograder.cli.options import course_option, json_option
+
 if TYPE_CHECKING:
     from autograder.course.assignment import Course
-
-
-def _remember_course(ctx: click.Context, _: click.Parameter, value: Path | None) -> None:
-    if value is not None:
-        ctx.meta["course"] = value
-
-
-# Accepted before the command's name and after it.
-course_option = click.option(
-    "--course",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-    callback=_remember_course,
-    expose_value=False,
-    help="Use the course in this folder instead of the built-in one.",
-)
-jobs_option = click.option(
-    "--jobs",
-    "-j",
-    type=click.IntRange(min=1),
-    help="How many workers to use.  [default: all cores]",
-)
-device_option = click.option(
-    "--device",
-    type=click.Choice(["auto", "cpu", "cuda", "mps"]),
-    default="cpu",
-    show_default=True,
-    help="Where submissions compute. The CPU gives the score of record.",
-)
-json_option = click.option(
-    "--json",
-    "json_file",
-    type=click.Path(dir_okay=False, writable=True, path_type=Path),
-    help="Also write the result to this file, as JSON.",
-)
 
 
 def chosen_course() -> "Course":

@@ -5,39 +5,34 @@ from typing import TYPE_CHECKING
 
 import click
 
-from autograder.cli.course import (
-    chosen_course,
+from autograder.cli.course import chosen_course
+from autograder.cli.options import (
+    FOLDER,
     course_option,
     device_option,
     jobs_option,
     json_option,
+    out_option,
 )
 
 if TYPE_CHECKING:
     from autograder.course.assignment import Assignment
+    from autograder.grading.term import Options
 
 DEMO_ASSIGNMENT = "09_transformer"
-FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
 @click.command()
 @click.argument("assignment")
 @click.argument(
-    "paths",
-    metavar="PATH...",
-    nargs=-1,
-    required=True,
-    type=click.Path(readable=False, path_type=Path),
+    "paths", metavar="[PATH]...", nargs=-1, type=click.Path(readable=False, path_type=Path)
 )
-@click.option(
-    "--out", type=FOLDER, default="grades", show_default=True, help="Where grades are kept."
-)
+@out_option
 @json_option
 @jobs_option
 @device_option
-@click.option(
-    "--unconfined", is_flag=True, help="Let submissions reach this machine's files and network."
-)
+@click.option("--force", is_flag=True, help="Also grade what has not changed.")
+@click.option("--unconfined", is_flag=True, help="Let submissions reach your files and network.")
 @course_option
 def grade(
     assignment: str,
@@ -46,25 +41,25 @@ def grade(
     json_file: Path | None,
     jobs: int | None,
     device: str,
+    force: bool,
     unconfined: bool,
 ) -> None:
     """Grade submissions of ASSIGNMENT, which is a name or a number.
 
-    Each PATH is a file, an archive, or a folder with one file or subfolder for each student.
+    Each PATH is a file, an archive, a learning platform's download, or a folder with one file or
+    subfolder for each student. Without a PATH, the submissions in the gradebook are graded again
+    where something has changed.
     """
-    _grade(
-        chosen_course().assignment(assignment), paths, out, json_file, jobs, device, not unconfined
-    )
+    from autograder.grading.term import Options
+
+    options = Options(jobs, device, not unconfined, force, [*paths, *filter(None, [json_file])])
+    _grade(chosen_course().assignment(assignment), paths, out, json_file, options)
 
 
 @click.command()
 @click.argument("assignment", required=False)
 @click.option(
-    "--out",
-    type=FOLDER,
-    default="demo",
-    show_default=True,
-    help="Where the class and its grades go.",
+    "--out", type=FOLDER, default="demo", show_default=True, help="Where everything goes."
 )
 @json_option
 @jobs_option
@@ -75,6 +70,7 @@ def demo(
 ) -> None:
     """Generate a class of submissions from the reference, and grade it."""
     from autograder.authoring.demo import demo_class
+    from autograder.grading.term import Options
 
     course = chosen_course()
     default = DEMO_ASSIGNMENT if DEMO_ASSIGNMENT in course.names() else course.names()[0]
@@ -84,11 +80,12 @@ def demo(
     files = {folder / name: text for name, text in demo_class(chosen).items()}
     for path, text in files.items():
         path.write_text(text, encoding="utf-8")
-    click.echo(
-        f"Generated {len(files)} submissions of {chosen.name} from its reference, in {folder}."
-    )
+    click.echo(f"Generated {len(files)} submissions from the reference, in {folder}.")
     click.echo("They are no student's work. One loops for ever, and is stopped at its time limit.")
-    _grade(chosen, tuple(files), out / "grades", json_file, jobs, device, confined=None)
+    _grade(
+        chosen, tuple(files), out / "grades", json_file, Options(jobs, device, None, True, [folder])
+    )
+    click.echo(f"To look around and mark: autograder review --out {out / 'grades'}")
 
 
 def _grade(
@@ -96,57 +93,42 @@ def _grade(
     paths: tuple[Path, ...],
     out: Path,
     json_file: Path | None,
-    jobs: int | None,
-    device: str,
-    confined: bool | None,
+    options: "Options",
 ) -> None:
     from contextlib import ExitStack
 
-    from autograder.grading.batch import grade_class, open_grader, sandbox_for
-    from autograder.intake.discover import discover
-    from autograder.reports.store import Store, as_json
+    from rich.console import Console
 
-    spec = assignment.spec
-    results = []
+    from autograder.errors import UserError
+    from autograder.gradebook.database import open_gradebook
+    from autograder.gradebook.ledger import Ledger
+    from autograder.grading.term import update
+    from autograder.intake.discover import discover
+    from autograder.reports import class_terminal as terminal
+    from autograder.reports.publish import as_json, publish
+
     with ExitStack() as stack:
-        submissions = discover(spec, paths, out, stack)
+        found = discover(assignment.spec, paths, out, stack)
         if json_file:
             json_file.parent.mkdir(parents=True, exist_ok=True)
-        store = Store(out, spec)
-        seed = store.seed()
-        private = [store.folder / "seed", out, *paths, *([json_file] if json_file else [])]
-        sandbox = stack.enter_context(sandbox_for(assignment, confined, device, private))
-
-        from rich.console import Console
-        from rich.progress import MofNCompleteColumn, Progress
-
-        from autograder.reports.terminal import show_class
-
-        grader = stack.enter_context(open_grader(assignment, sandbox, seed, device))
-        console = Console(stderr=True)
-        columns = *Progress.get_default_columns(), MofNCompleteColumn()
-        # No refreshing thread, because workers are forked from this process.
-        progress = Progress(
-            *columns,
-            console=console,
-            auto_refresh=False,
-            transient=True,
-            disable=not console.is_terminal,
-        )
-        try:
-            with progress:
-                task = progress.add_task("Grading", total=len(submissions))
-                for result in grade_class(grader, submissions, jobs):
-                    results.append(result)
-                    progress.update(
-                        task, advance=1, refresh=len(results) % (1 + len(submissions) // 200) == 0
-                    )
-        finally:
-            if results:  # an interrupted run keeps what it has finished
-                results.sort(key=lambda result: result.student)
-                store.save(results)
-    if json_file:
-        json_file.write_bytes(as_json(spec, results))
-    show_class(Console(), results)
-    click.echo(f"Class page: {store.index}\nBeside it: results.csv, results.json and feedback/")
-    raise SystemExit(1 if any(result.status == "grader_error" for result in results) else 0)
+        book = stack.enter_context(open_gradebook(out, create=bool(paths)))
+        with terminal.progress_bar() as progress:
+            done = update(book, assignment, found.submissions, options, progress)
+        runs = done.after | done.made
+        students = {submission.student for submission in found.submissions} or runs.keys()
+        results = [runs[student].result for student in sorted(students)]
+        if not results:
+            raise UserError(f"There is no submission of {assignment.name}. Give a PATH.")
+        page = publish(book, done.outline, done.after)
+        if json_file:
+            json_file.write_bytes(as_json(assignment.name, results))
+        console = Console()
+        terminal.show_class(console, done.outline, results)
+        terminal.show_moves(console, done.before, done.after)
+        terminal.show_list(console, "Not anybody's submission", found.strays)
+        terminal.show_open_cases(console, Ledger(book, with_policy=False).lines(assignment.name))
+    if unchanged := len(students - done.made.keys()):
+        click.echo(f"{unchanged} had not changed, and kept their results.")
+    click.echo(f"Class page: {page}\nBeside it: results.csv, results.json and feedback/")
+    if any(run.result.status == "grader_error" for run in done.made.values()):
+        raise SystemExit(1)

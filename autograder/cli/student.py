@@ -33,5 +33,5 @@ def check(exercises: tuple[str, ...], file: Path | None, html: Path | None) -> N
     if html:
         from autograder.reports.pages import feedback_page
 
-        html.write_text(feedback_page(workplace.snapshot.spec, result), encoding="utf-8")
+        html.write_text(feedback_page(workplace.snapshot.spec.title, result), encoding="utf-8")
     raise SystemExit(0 if result.score == result.max_score else 1)

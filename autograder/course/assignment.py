@@ -1,6 +1,7 @@
 """An assignment as staff have it: manifest, reference, tests and known mistakes."""
 
 import importlib.util
+import re
 import runpy
 import sys
 import textwrap
@@ -16,7 +17,7 @@ from autograder.intake.cells import Cell
 from autograder.intake.script import read_script
 from autograder.mistakes import Edit, Equivalent, Mistake, Variant
 from autograder.program import needed
-from autograder.spec import Exercise, Spec, describe_ban
+from autograder.spec import Exercise, Question, Spec, describe_ban, find_assignment
 
 PACKAGE = Path(__file__).resolve().parent.parent
 
@@ -39,22 +40,7 @@ class Course:
         return sorted(path.parent.name for path in self.root.glob(f"solutions/*/{manifests.FILE}"))
 
     def assignment(self, wanted: str) -> "Assignment":
-        """By its folder's name, its number, or its name without the number."""
-        key = Path(wanted).name.lower()
-        found = [
-            name
-            for name in self.names()
-            for number, _, rest in [name.lower().partition("_")]
-            if key in (name.lower(), rest)
-            or (key.isdigit() and key.lstrip("0") == number.lstrip("0"))
-        ]
-        if len(found) != 1:
-            problem = "more than one" if found else "no"
-            raise UserError(
-                f"There is {problem} assignment {wanted!r}. "
-                f"Choose from: {', '.join(found or self.names())}."
-            )
-        return Assignment(self, found[0])
+        return Assignment(self, find_assignment(wanted, self.names()))
 
     def assignments(self, wanted: tuple[str, ...] = ()) -> list["Assignment"]:
         return [self.assignment(name) for name in wanted or self.names()]
@@ -160,9 +146,15 @@ class Assignment:
                 self.source.definition(name).methods,
             )
         libraries = (*self.source.libraries, *manifest.preload)
-        return Spec(
-            self.name, manifest.title, tuple(exercises.values()), stub, libraries, manifest.limits
+        questions = tuple(
+            Question(name, entry.points, " ".join(entry.prompt.split()))
+            for name, entry in manifest.questions.items()
         )
+        handout = self.folder / "handout.md"
+        text = read_text(handout) if handout.exists() else ""
+        openings = tuple(re.findall(r"(?m)^<!-- question: \w+ -->\s*^(?!<!--)(.+)", text))
+        described = self.name, manifest.title, tuple(exercises.values()), stub
+        return Spec(*described, libraries, manifest.limits, questions, openings)
 
     @cached_property
     def _entries(self) -> list[Edit | Equivalent]:
@@ -202,6 +194,13 @@ class Assignment:
         return self.source.text(
             {e.exercise: self.source.definition(e.exercise).edited(e) for e in edits}
         )
+
+    def suite_files(self) -> dict[str, bytes]:
+        """All that a grade depends on, laid out as a course of its own."""
+        own = (manifests.FILE, "mistakes.py", *(path.name for path in self.tests))
+        paths = {f"solutions/{self.name}/{name}": self.folder / name for name in own}
+        paths |= {f"{m.replace('.', '/')}.py": path for m, path in self.module_files.items()}
+        return {name: path.read_bytes() for name, path in paths.items() if path.exists()}
 
     def secrets(self) -> list[Path]:
         """What no submission may read: this course, and the one that came with the package."""

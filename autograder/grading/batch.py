@@ -1,15 +1,13 @@
 """Set a grader up, and grade a class with it."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from autograder.course.assignment import Assignment
-from autograder.errors import UnreadableError
-from autograder.intake.discover import Submission
 from autograder.intake.files import on_disk
 from autograder.results import SubmissionResult
 from autograder.sandbox.lanes import ONE_THREAD, NoConfinementError, Sandbox, Settings, open_sandbox
@@ -17,7 +15,11 @@ from autograder.sandbox.lanes import ONE_THREAD, NoConfinementError, Sandbox, Se
 if TYPE_CHECKING:
     from autograder.grading.grader import Grader
 
-Handed = tuple[str, dict[str, bytes] | UnreadableError]
+
+class Handed(NamedTuple):
+    student: str
+    files: dict[str, bytes]
+    problem: str
 
 
 @contextmanager
@@ -64,37 +66,22 @@ def open_grader(
 
 
 def grade_class(
-    grader: "Grader", submissions: Sequence[Submission], jobs: int | None
+    grader: "Grader", handed: Iterable[Handed], count: int, jobs: int | None
 ) -> Iterator[SubmissionResult]:
     """The results, as they become known."""
     from autograder.grading.pool import cores, spread
 
-    # A broken course stops the run here, instead of failing every student in turn.
-    grader.job.assignment.mistakes  # noqa: B018
-    for exercise in grader.spec.exercises:
-        grader.key.records(exercise, grader.job.seed)
+    def lost(one: Handed) -> SubmissionResult:
+        return grader.job.ungraded(one.student, "grader_error", "The grader's process died twice.")
 
-    def read(submission: Submission) -> Handed:
-        try:
-            return submission.student, submission.read(grader.spec)
-        except UnreadableError as error:
-            return submission.student, error
-
-    def lost(handed: Handed) -> SubmissionResult:
-        return grader.job.ungraded(
-            handed[0], "grader_error", "The grader's own process died twice."
-        )
-
-    workers = max(1, min(jobs or cores(), len(submissions)))
-    for _, result in spread(grader, _grade, map(read, submissions), workers, lost):
+    for _, result in spread(grader, _grade, handed, min(jobs or cores(), count), lost):
         yield result
 
 
 def _grade(grader: "Grader", handed: Handed) -> SubmissionResult:
-    student, files = handed
-    if isinstance(files, UnreadableError):
-        return grader.job.ungraded(student, "unreadable", str(files))
-    return grader.grade(student, files)
+    if handed.problem:
+        return grader.job.ungraded(handed.student, "unreadable", handed.problem)
+    return grader.grade(handed.student, handed.files)
 
 
 def _import_meanwhile(assignment: Assignment) -> None:

@@ -10,6 +10,7 @@ import numpy as np
 from autograder.results import Example, ExerciseResult, Failure, Grid
 from autograder.sandbox import wire
 from autograder.spec import Exercise
+from autograder.suite.behaviour import behaviour
 from autograder.suite.outcome import Outcome
 from autograder.suite.runner import Attempt
 
@@ -45,6 +46,7 @@ def exercise_result(
         tuple(waits_for),
         _example(public) if public else None,
         "\n\n".join(details),
+        *(behaviour(attempt) if failures else ("", ())),
     )
 
 

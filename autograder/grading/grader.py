@@ -10,7 +10,9 @@ from autograder.errors import UnreadableError
 from autograder.grading.feedback import exercise_result, not_attempted
 from autograder.grading.key import Key
 from autograder.grading.seat import Seat
+from autograder.intake.files import in_memory, read_code
 from autograder.intake.load import load
+from autograder.intake.written import written_answers
 from autograder.program import Program
 from autograder.results import ExerciseResult, Status, SubmissionResult
 from autograder.sandbox.faults import RemoteError, Stopped
@@ -66,7 +68,9 @@ class Grader:
         if not files:
             return self.job.ungraded(student, "missing", "Nothing was handed in.")
         try:
-            loaded = load(self.spec, files)
+            code = read_code(in_memory(files), self.spec.limits)
+            loaded = load(self.spec, code)
+            answers = written_answers(self.spec, code, loaded.file)
             exercises = self.grade_program(loaded.program)
         except UnreadableError as error:
             return self.job.ungraded(student, "unreadable", str(error))
@@ -82,6 +86,7 @@ class Grader:
             loaded.file,
             notes=loaded.notes,
             flags=loaded.flags,
+            answers=answers,
             device=self.job.device,
             confined=self.job.sandbox.settings.confined,
         )

@@ -6,6 +6,7 @@ from functools import cache
 from autograder.course.assignment import Assignment
 from autograder.errors import GraderError
 from autograder.grading.seat import Seat
+from autograder.intake.link import with_definition
 from autograder.intake.load import load_text
 from autograder.mistakes import Edit
 from autograder.program import Program
@@ -40,12 +41,18 @@ class Key:
     ) -> Attempt:
         return self._run(program, exercise, seed, self.records(exercise, seed), seconds)
 
-    def forget(self) -> None:
-        self.records.cache_clear()
-        self.fingerprints.cache_clear()
+    def prepare(self, seed: str) -> None:
+        """Do now what would otherwise fail for every student in turn."""
+        self.assignment.mistakes  # noqa: B018
+        for exercise in self.assignment.spec.exercises:
+            self.records(exercise, seed)
 
-    def _program(self, *edits: Edit) -> Program:
-        return load_text(self.assignment.spec, self.assignment.edited(*edits))
+    def _program(self, edit: Edit | None = None) -> Program:
+        source = self.assignment.source
+        if edit is None:
+            return load_text(self.assignment.spec, source.text())
+        text = source.definition(edit.exercise).edited(edit)
+        return with_definition(self.program(), edit.exercise, text)
 
     def _records(self, exercise: Exercise, seed: str) -> Records:
         attempt = self._run(self.program(), exercise, seed, None, PATIENCE * exercise.seconds)

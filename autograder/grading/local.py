@@ -43,7 +43,7 @@ def load_work(spec: Spec, path: Path) -> Loaded:
         submission = Submission(
             submission.student, tuple(partial(_code_in, entry) for entry in entries)
         )
-    found = submission.read(spec)
+    found = files.read_code(submission.members(), spec.limits)
     found.pop(tests_file(spec), None)
     if not found:
         raise UserError(f"{path} holds neither {spec.stem}.py nor {spec.stem}.ipynb.")

@@ -5,14 +5,17 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain
 from pathlib import Path, PurePosixPath
 
+from msgspec.structs import replace as with_fields
+
 from autograder.errors import UnreadableError, UserError
-from autograder.intake import files
+from autograder.intake import files, lms
 from autograder.intake.files import Member
+from autograder.results import Origin
 from autograder.spec import MB, Spec
 
 CLASS_ARCHIVE_BYTES = 4096 * MB
@@ -22,11 +25,20 @@ Listing = Callable[[], Iterable[Member]]
 
 @dataclass(frozen=True)
 class Submission:
+    """One attempt. A student may have several."""
+
     student: str
     listings: tuple[Listing, ...]
+    origin: Origin = field(default_factory=Origin)
 
-    def read(self, spec: Spec) -> dict[str, bytes]:
-        return files.read_code(chain.from_iterable(f() for f in self.listings), spec.limits)
+    def members(self) -> Iterator[Member]:
+        return chain.from_iterable(listing() for listing in self.listings)
+
+
+@dataclass
+class Found:
+    submissions: list[Submission] = field(default_factory=list)
+    strays: list[str] = field(default_factory=list)  # entries of a download that are nobody's
 
 
 @dataclass(frozen=True)
@@ -36,24 +48,29 @@ class _Entry:
     name: str
     is_folder: bool
     listing: Listing
+    is_clone: bool = False
 
     @property
     def student(self) -> str:
         return _student(self.name, self.is_folder)
 
 
-def discover(spec: Spec, paths: Iterable[Path], out: Path, stack: ExitStack) -> list[Submission]:
-    """Every student under `paths`. Archives stay open until `stack` closes."""
-    found: dict[str, tuple[Submission, Path]] = {}
-    for path in paths:
-        for submission in _at(spec, path, out.resolve(), stack):
-            if submission.student in found:
+def discover(spec: Spec, paths: Iterable[Path], out: Path, stack: ExitStack) -> Found:
+    """Every submission under `paths`. Archives stay open until `stack` closes."""
+    found = Found()
+    sources: dict[str, Path] = {}
+    for path in {path.resolve(): path for path in paths}.values():
+        here = _at(spec, path, out.resolve(), stack)
+        for submission in here.submissions:
+            first = sources.setdefault(submission.student, path)
+            if first != path and not submission.origin.time:
                 raise UserError(
-                    f"Both {found[submission.student][1]} and {path} hold work of "
-                    f"{submission.student}. Give only the one to grade, or rename one."
+                    f"Both {first} and {path} hold work of {submission.student}. "
+                    "Give only the one to grade, or rename one."
                 )
-            found[submission.student] = submission, path
-    return [found[student][0] for student in sorted(found)]
+        found.submissions += here.submissions
+        found.strays += here.strays
+    return found
 
 
 def single(path: Path) -> Submission:
@@ -64,39 +81,109 @@ def single(path: Path) -> Submission:
     return Submission(_student(path.name, path.is_dir()), (partial(files.on_disk, path),))
 
 
-def _at(spec: Spec, path: Path, out: Path, stack: ExitStack) -> Iterator[Submission]:
+def _at(spec: Spec, path: Path, out: Path, stack: ExitStack) -> Found:
     whole = single(path)
-    if path.is_dir():
-        try:
-            children = sorted(path.resolve().iterdir())
-        except OSError as error:
-            raise UserError(f"{path} cannot be read: {error.strerror}.") from None
-        entries = [
-            _Entry(child.name, child.is_dir(), partial(files.on_disk, child))
-            for child in children
-            if not files.is_litter(child.name) and child != out
-        ]
-        if not entries:
-            raise UserError(f"{path} is empty. It should hold a file or a folder for each student.")
-        own = [e for e in entries if not e.is_folder and e.student.lower() == spec.stem.lower()]
-        is_one = bool(own) and not any(_has_work(spec, e, 1) for e in entries if e not in own)
-    else:
-        entries = _archive_entries(path, stack) if files.is_archive(path.name) else []
-        copy = re.compile(rf"(copy of )?{re.escape(spec.stem)}([ _-]*(\(\d+\)|\d|copy\d*))*", re.I)
-        others = [e for e in entries if e.is_folder or not copy.fullmatch(e.student)]
-        # A helper file may hold a few answers. Two files with most of them mean two students.
-        most = len(spec.exercises) / 2
-        is_one = len(others) < 2 or sum(_has_work(spec, entry, most) for entry in others) < 2
-        if is_one and copy.fullmatch(whole.student):
+    entries = _folder_entries(path, out) if path.is_dir() else _archive_entries(path, stack)
+    if claims := lms.recognise([entry.name for entry in entries]):
+        return _download(entries, claims)
+    if claims := lms.recognise([files.printable(path.name)]):  # one file out of a download
+        return _download([_Entry(next(iter(claims)), path.is_dir(), whole.listings[0])], claims)
+    if _is_one_student(spec, entries, path.is_dir()):
+        if not path.is_dir() and _is_own_file(spec, whole.student):
             folder = os.path.basename(os.path.dirname(os.path.abspath(path)))
             whole = replace(whole, student=_student(folder or path.name, is_folder=True))
-    if is_one:
-        yield whole
-        return
-    students: dict[str, list[Listing]] = {}
+        return Found([whole])
+    name = path.resolve().name
+    if name == "submitted" or any(_is_nbgraders(entry) for entry in entries[:5]):
+        return _nbgrader(spec, entries)
+    # A bulk clone is `<slug>-submissions/<slug>-<user>`.
+    prefix = name.removesuffix("submissions") if name.endswith("-submissions") else ""
+    students: dict[str, list[_Entry]] = {}
     for entry in entries:
-        students.setdefault(entry.student, []).append(entry.listing)
-    yield from (Submission(student, tuple(listings)) for student, listings in students.items())
+        student = entry.student.removeprefix(prefix) if entry.is_folder else entry.student
+        students.setdefault(student or entry.student, []).append(entry)
+    return Found(
+        [
+            Submission(
+                student,
+                tuple(e.listing for e in own),
+                Origin("git" if own[0].is_clone else "files"),
+            )
+            for student, own in students.items()
+        ]
+    )
+
+
+def _is_one_student(spec: Spec, entries: list[_Entry], is_folder: bool) -> bool:
+    if is_folder:
+        own = [e for e in entries if not e.is_folder and e.student.lower() == spec.stem.lower()]
+        return bool(own) and not any(_has_work(spec, e, 1) for e in entries if e not in own)
+    others = [e for e in entries if e.is_folder or not _is_own_file(spec, e.student)]
+    # A helper file may hold a few answers. Two files with most of them mean two students.
+    working = (entry for entry in others if _has_work(spec, entry, len(spec.exercises) / 2))
+    return len(others) < 2 or not (next(working, None) and next(working, None))
+
+
+def _is_own_file(spec: Spec, stem: str) -> bool:
+    pattern = rf"(copy of )?{re.escape(spec.stem)}([ _-]*(\(\d+\)|\d|copy))*"
+    return bool(re.fullmatch(pattern, stem, re.I))
+
+
+def _download(entries: list[_Entry], claims: dict[str, lms.Claim]) -> Found:
+    attempts: dict[tuple[str, str | None], list[_Entry]] = {}
+    found = Found()
+    for entry in entries:
+        if claim := claims.get(entry.name):
+            student = _student(claim.student, is_folder=True)
+            attempts.setdefault((student, claim.origin.time), []).append(entry)
+        elif entry.name != "index.html":  # Brightspace's table of contents
+            found.strays.append(entry.name)
+    for (student, _), own in attempts.items():
+        origins = [claims[entry.name].origin for entry in own]
+        origin = max(origins, key=lambda origin: origin.order)
+        origin = with_fields(origin, late=any(origin.late for origin in origins))
+        # Files get their own names back, so that one can import another.
+        names = [claims[entry.name].file for entry in own]
+        listings = (
+            partial(_renamed, entry, name if names.count(name) == 1 else entry.name)
+            for entry, name in zip(own, names, strict=True)
+        )
+        found.submissions.append(Submission(student, tuple(listings), origin))
+    return found
+
+
+def _renamed(entry: _Entry, name: str) -> Iterator[Member]:
+    for member in entry.listing():
+        yield replace(member, path=PurePosixPath(name, *member.path.parts[1:]))
+
+
+def _is_nbgraders(entry: _Entry) -> bool:
+    with suppress(OSError):
+        return any(m.path.parts[2:] == ("timestamp.txt",) for m in entry.listing())
+    return False
+
+
+def _nbgrader(spec: Spec, entries: list[_Entry]) -> Found:
+    """`<student>/<assignment>/`, of which only this assignment's folder counts."""
+    found = Found(strays=[entry.name for entry in entries if not entry.is_folder])
+    listed = {entry.student: list(entry.listing()) for entry in entries if entry.is_folder}
+    folders = {m.path.parts[1] for members in listed.values() for m in members if m.path.parts[2:]}
+    ours = {folder for folder in folders if folder.lower() in (spec.name, spec.stem)} or {
+        member.path.parts[1]
+        for members in listed.values()
+        for member in members
+        if member.path.parts[2:] and member.path.stem.lower() == spec.stem
+    }
+    for student, members in listed.items():
+        own = [m for m in members if not ours or not m.path.parts[2:] or m.path.parts[1] in ours]
+        time = None
+        for member in own:
+            if member.path.parts[2:] == ("timestamp.txt",) and member.open:
+                with member.open() as stream:
+                    time = lms.nbgrader_time(stream.read(200).decode("utf-8-sig", "replace"))
+                found.strays += [] if time else [f"{member.path} (not a time with a known zone)"]
+        found.submissions.append(Submission(student, (own.copy,), Origin("nbgrader", time=time)))
+    return found
 
 
 def _student(name: str, is_folder: bool) -> str:
@@ -108,7 +195,29 @@ def _student(name: str, is_folder: bool) -> str:
     return name[: len(name) - len(suffix)] or name
 
 
+def _folder_entries(path: Path, out: Path) -> list[_Entry]:
+    try:
+        children = sorted(path.resolve().iterdir())
+    except OSError as error:
+        raise UserError(f"{path} cannot be read: {error.strerror}.") from None
+    entries = [
+        _Entry(
+            files.printable(child.name),
+            os.path.isdir(child),
+            partial(files.on_disk, child),
+            os.path.exists(child / ".git"),
+        )
+        for child in children
+        if not files.is_litter(child.name) and child != out
+    ]
+    if not entries:
+        raise UserError(f"{path} is empty. It should hold a file or a folder for each student.")
+    return entries
+
+
 def _archive_entries(path: Path, stack: ExitStack) -> list[_Entry]:
+    if not files.is_archive(path.name):
+        return []
     try:
         stream = stack.enter_context(path.open("rb"))
         members = list(
@@ -116,17 +225,18 @@ def _archive_entries(path: Path, stack: ExitStack) -> list[_Entry]:
         )
     except files.READ_ERRORS:
         return []  # as one student's submission it gets an `unreadable` that names the cause
-    # Zipping a folder wraps everything in that folder.
-    while len({m.path.parts[0] for m in members}) == 1 and all(
-        len(m.path.parts) > 1 for m in members
-    ):
+    while _is_wrapped(members):
         members = [replace(m, path=PurePosixPath(*m.path.parts[1:])) for m in members]
     groups: dict[str, list[Member]] = {}
     for member in members:
         groups.setdefault(member.path.parts[0], []).append(member)
-    return [
-        _Entry(name, len(group[0].path.parts) > 1, group.copy) for name, group in groups.items()
-    ]
+    return [_Entry(name, len(own[0].path.parts) > 1, own.copy) for name, own in groups.items()]
+
+
+def _is_wrapped(members: list[Member]) -> bool:
+    """Zipping a folder puts everything inside that folder."""
+    tops = list({member.path.parts[0] for member in members})
+    return len(tops) == 1 and all(m.path.parts[1:] for m in members) and not lms.recognise(tops)
 
 
 def _has_work(spec: Spec, entry: _Entry, exercises: float) -> bool:

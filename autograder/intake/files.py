@@ -6,6 +6,7 @@ Nothing is unpacked to disk and no link is followed, so no path can lead anywher
 import io
 import lzma
 import os
+import posixpath
 import stat
 import tarfile
 import zipfile
@@ -22,6 +23,7 @@ from autograder.spec import MB, Limits
 ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz")
 CODE = (".py", ".ipynb", ".py.txt", ".ipynb.txt", ".ipynb.json")
 LITTER = {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini", "site-packages", "node_modules"}
+KEPT_MB = 20  # of one submission's reports, data and other files that are not graded
 READ_ERRORS = (
     *(OSError, EOFError, RuntimeError, ValueError),
     *(zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError),
@@ -76,30 +78,44 @@ def in_archive(name: str, stream: IO[bytes], max_bytes: int, max_files: int) -> 
             yield replace(member, path=PurePosixPath(*parts))
 
 
-def read_code(members: Iterable[Member], limits: Limits) -> dict[str, bytes]:
-    """The scripts and notebooks among `members`. Empty if there are no files at all."""
-    reader = _Reader(limits)
+def in_memory(files: dict[str, bytes]) -> Iterator[Member]:
+    for name, data in files.items():
+        yield Member(PurePosixPath(name), len(data), partial(io.BytesIO, data))
+
+
+def gather(members: Iterable[Member], limits: Limits) -> dict[str, bytes]:
+    """The files as they were handed in, for the record. Archives stay packed."""
+    return _read(_Reader(limits, unpack=False), members).code
+
+
+def _read(reader: "_Reader", members: Iterable[Member]) -> "_Reader":
     try:
         reader.read(members, depth=0)
     except READ_ERRORS as error:
         cause = getattr(error, "strerror", None) or error
         raise UnreadableError(f"{reader.current} cannot be read: {cause}.") from None
+    return reader
+
+
+def read_code(members: Iterable[Member], limits: Limits) -> dict[str, bytes]:
+    """The scripts and notebooks among `members`. Empty if there are no files at all."""
+    reader = _read(_Reader(limits), members)
     if reader.others and not reader.code:
         raise UnreadableError(
             f"There is no .py file and no notebook, only {', '.join(reader.others[:3])}."
         )
     # The folders and archives that hold all of it would only lengthen every message.
-    shared = os.path.commonprefix(list(reader.code)).rfind("/") + 1
-    return {name[shared:]: data for name, data in reader.code.items()}
+    folder = posixpath.commonpath([posixpath.dirname(name) for name in reader.code] or [""])
+    return {name.removeprefix(f"{folder}/"): data for name, data in reader.code.items()}
 
 
 class _Reader:
-    def __init__(self, limits: Limits) -> None:
-        self.limits = limits
+    def __init__(self, limits: Limits, unpack: bool = True) -> None:
+        self.limits, self.unpack = limits, unpack
         self.code: dict[str, bytes] = {}
         self.others: list[str] = []
         self.current = "The submission"
-        self.files = self.bytes = 0
+        self.files = self.bytes = self.other_bytes = 0
 
     def read(self, members: Iterable[Member], depth: int, prefix: str = "") -> None:
         limits = self.limits
@@ -114,6 +130,9 @@ class _Reader:
                 if is_code(name) or is_archive(name):
                     raise UnreadableError(f"{name} is a link or a device, not a file.")
                 self.others.append(f"{name} (a link, which is not followed)")
+                self.code |= {} if self.unpack else {self.others[-1]: b""}
+            elif is_archive(name) and not self.unpack:
+                self.code[name] = self._bytes(name, member, limits.submission_mb)
             elif is_archive(name):
                 if depth >= limits.archive_depth:
                     raise UnreadableError(
@@ -127,8 +146,14 @@ class _Reader:
                     self.others.append(f"{name} (an empty archive)")
             elif is_code(name):
                 self.code[name] = self._bytes(name, member, limits.file_mb)
-            else:
+            elif self.unpack:
                 self.others.append(name)
+            elif self.other_bytes + member.size <= KEPT_MB * MB:
+                self.other_bytes += member.size
+                with member.open() as other:
+                    self.code[name] = other.read(member.size)
+            else:
+                self.code[f"{name} (too large to keep)"] = b""
 
     def _bytes(self, name: str, member: Member, limit_mb: int) -> bytes:
         assert member.open is not None

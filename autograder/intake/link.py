@@ -6,9 +6,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 
+import msgspec
+
 from autograder.intake.answers import HANDOUT, has_code_after_raise, is_blank, stub_steps
+from autograder.intake.cells import Cell
 from autograder.intake.names import DEFINITIONS
-from autograder.intake.script import Step, import_step
+from autograder.intake.script import Step, import_step, read_script
 from autograder.program import Program, Statement, needed, place
 from autograder.spec import Spec
 
@@ -52,6 +55,15 @@ def link(
         ),
     )
     return program, notes
+
+
+def with_definition(program: Program, name: str, text: str) -> Program:
+    """`program` with `text` in the place of one definition. Much quicker than loading it anew."""
+    file = f"<{name}, edited>"
+    new = [step.compiled() for step in read_script([Cell(file, text)], [name])]
+    statements = (s for old in program.statements for s in (new if name in old.binds else [old]))
+    sources = program.sources | {file: text}
+    return msgspec.structs.replace(program, statements=tuple(statements), sources=sources)
 
 
 def expand_stars(steps: list[Step], helpers: dict[str, list[Step]]) -> list[Step]:

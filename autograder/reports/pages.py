@@ -4,14 +4,17 @@ import hashlib
 import re
 from collections.abc import Sequence
 from functools import cache
+from typing import Any
 
 import jinja2
 from markupsafe import Markup, escape
 
+from autograder.gradebook.ledger import Line
+from autograder.gradebook.records import Outline, brief_of
+from autograder.gradebook.work import Work
 from autograder.reports import words
 from autograder.reports.summary import summarise
 from autograder.results import Example, Grid, SubmissionResult
-from autograder.spec import Spec
 
 WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
 
@@ -24,13 +27,28 @@ def feedback_name(student: str) -> str:
     return f"{safe}.html"
 
 
-def feedback_page(spec: Spec, result: SubmissionResult) -> str:
-    return _environment().get_template("feedback.html").render(spec=spec, result=result)
+def feedback_page(
+    title: str,
+    result: SubmissionResult,
+    outline: Outline | None = None,
+    work: Work | None = None,
+    line: Line | None = None,
+) -> str:
+    """With `outline` and `work` it shows marks made by hand, and with `line` the final grade."""
+    template = _environment().get_template("feedback.html")
+    marks = work.marks if work else {}
+    return template.render(
+        title=title, result=result, outline=outline, marks=marks, work=work, line=line
+    )
 
 
-def class_page(spec: Spec, results: Sequence[SubmissionResult]) -> str:
-    template = _environment().get_template("class.html")
-    return template.render(spec=spec, results=results, summary=summarise(results))
+def class_page(outline: Outline, results: Sequence[SubmissionResult]) -> str:
+    summary = summarise(outline.exercises, [brief_of(result) for result in results])
+    return (
+        _environment()
+        .get_template("class.html")
+        .render(spec=outline, results=results, summary=summary)
+    )
 
 
 def _code_spans(text: str) -> Markup:
@@ -57,6 +75,15 @@ def _largest(grid: Grid) -> float:
     return max((abs(x) for row in grid for x in row if x is not None), default=0.0) or 1.0
 
 
+FILTERS: dict[str, Any] = {
+    "prose": _code_spans,
+    "points": words.points,
+    "moment": words.moment,
+    "feedback_name": feedback_name,
+}
+GLOBALS: dict[str, Any] = {"words": words, "heat_maps": _heat_maps}
+
+
 @cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
@@ -67,10 +94,6 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters |= {
-        "prose": _code_spans,
-        "points": words.points,
-        "feedback_name": feedback_name,
-    }
-    environment.globals |= {"words": words, "heat_maps": _heat_maps}
+    environment.filters |= FILTERS
+    environment.globals |= GLOBALS
     return environment

@@ -2,10 +2,10 @@
 
 import statistics
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from autograder.results import SubmissionResult
+from autograder.gradebook.records import Brief
 
 BINS = 10
 
@@ -21,22 +21,25 @@ class Summary:
     mistakes: list[tuple[tuple[str, str], int]]  # (exercise, diagnosis), most common first
 
 
-def summarise(results: Sequence[SubmissionResult]) -> Summary:
-    scored = [(result.score, result.max_score) for result in results if result.score is not None]
-    scores = [score for score, _ in scored]
-    bins = Counter(min(BINS - 1, int(BINS * score / most)) for score, most in scored)
-    verdicts: dict[str, Counter[str]] = {}
+def summarise(exercises: Mapping[str, float], briefs: Sequence[Brief]) -> Summary:
+    most = sum(exercises.values())
+    scores = [brief.score for brief in briefs if brief.score is not None]
+    bins = Counter(min(BINS - 1, int(BINS * score / most)) for score in scores)
+    verdicts: dict[str, Counter[str]] = {name: Counter(passed=len(scores)) for name in exercises}
     mistakes: Counter[tuple[str, str]] = Counter()
-    for exercise in (exercise for result in results for exercise in result.exercises):
-        verdicts.setdefault(exercise.name, Counter())[exercise.status] += 1
-        if exercise.diagnosis:
-            mistakes[exercise.name, exercise.diagnosis] += 1
+    for brief in briefs:
+        for name in brief.lost.keys() & verdicts.keys():
+            status, diagnosis = brief.lost[name]
+            verdicts[name][status] += 1
+            verdicts[name]["passed"] -= 1
+            if diagnosis:
+                mistakes[name, diagnosis] += 1
     return Summary(
         len(scores),
         statistics.fmean(scores) if scores else None,
         statistics.median(scores) if scores else None,
-        sum(score == most for score, most in scored),
+        scores.count(most),
         [bins[index] for index in range(BINS)],
         verdicts,
-        mistakes.most_common(8),
+        sorted(mistakes.items(), key=lambda item: (-item[1], item[0]))[:8],
     )

@@ -1,22 +1,21 @@
-"""Results in the terminal. Whatever comes from a student goes through `plain`."""
+"""One submission's result in the terminal. Whatever comes from a student goes through `plain`."""
 
-from collections.abc import Sequence
-
-from rich import box
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
 from autograder.reports import words
-from autograder.reports.summary import summarise
 from autograder.results import ExerciseResult, SubmissionResult
 
-MAX_ROWS = 50
 MARKS = {"passed": ("+", "green"), "not_attempted": (".", "dim")}
 
 
 def plain(text: str, style: str = "") -> Text:
     return Text(words.visible(text), style)
+
+
+def say(console: Console, text: str, style: str = "") -> None:
+    if text:
+        console.print(plain(text, style), soft_wrap=True)
 
 
 def exercise_lines(result: ExerciseResult, width: int = 0) -> list[Text]:
@@ -48,45 +47,3 @@ def show_submission(console: Console, result: SubmissionResult) -> None:
             console.print(line, soft_wrap=True)
     for note in result.notes:
         console.print(plain(f"Note: {note}", "dim"), soft_wrap=True)
-
-
-def show_class(console: Console, results: Sequence[SubmissionResult]) -> None:
-    """In a large class, only the students who need a person's attention get a row."""
-    shown = [r for r in results if len(results) <= MAX_ROWS or r.status != "graded" or r.flags]
-    students = Table(box=box.SIMPLE_HEAD, pad_edge=False)
-    students.add_column("student", overflow="fold")
-    students.add_column("score", justify="right", no_wrap=True)
-    students.add_column("exercises", no_wrap=True)
-    students.add_column("first problem", overflow="fold")
-    for result in shown:
-        marks = Text.assemble(*(MARKS.get(e.status, ("x", "red")) for e in result.exercises))
-        status = marks if result.exercises else Text(words.LABELS[result.status], "yellow")
-        students.add_row(
-            plain(result.student), words.points(result.score), status, plain(_first_problem(result))
-        )
-    if shown:
-        console.print(students)
-    summary = summarise(results)
-    if len(shown) < len(results):
-        exercises = Table(
-            "exercise", "passed", "not attempted", "other", box=box.SIMPLE_HEAD, pad_edge=False
-        )
-        for name, counts in summary.verdicts.items():
-            known = counts["passed"], counts["not_attempted"]
-            exercises.add_row(name, *map(str, (*known, counts.total() - sum(known))))
-        console.print(exercises)
-    line = f"{summary.graded} of {len(results)} graded."
-    if summary.mean is not None:
-        line += f" Mean {summary.mean:.1f}, median {summary.median:g}"
-        line += f", of {results[0].max_score:g} points."
-    console.print(plain(line, "bold"))
-
-
-def _first_problem(result: SubmissionResult) -> str:
-    if result.problem or result.flags:
-        return result.problem or result.flags[0]
-    failed = [e for e in result.exercises if e.status != "passed"]
-    if not failed:
-        return ""
-    first = next((e for e in failed if e.status != "not_attempted"), failed[0])
-    return f"{first.name}: {first.diagnosis or words.LABELS[first.status]}"

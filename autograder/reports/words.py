@@ -1,5 +1,7 @@
 """The wording that the terminal and the pages share."""
 
+from autograder.gradebook.ledger import Line
+from autograder.gradebook.records import Run
 from autograder.results import ExerciseResult
 
 MAX_FAILURES = 2
@@ -15,6 +17,10 @@ LABELS = {
     "unreadable": "unreadable",
     "missing": "missing",
     "grader_error": "grader error",
+    "not_graded": "not graded yet",
+    "excused": "excused",
+    "unmatched": "not on the roster",
+    "time_unknown": "late by an unknown time",
 }
 
 
@@ -29,6 +35,29 @@ def remark(result: ExerciseResult) -> str:
     if result.waits_for:
         return f"It needs {_listed(result.waits_for)}. Get that to pass first."
     return ""
+
+
+def moment(time: str) -> str:
+    return time[:16].replace("T", " ")
+
+
+def describe_run(run: Run) -> str:
+    c = run.conditions
+    where = f"{c.device}, {'confined' if c.confined else 'not confined'}"
+    return (
+        f"Run {run.id} of submission {run.submission}, tests {c.suite[:8]} ({where}; {c.versions})"
+    )
+
+
+def standing(line: Line) -> str:
+    """A person's grade in a sentence or two."""
+    if line.score is None:
+        return f"No grade: {LABELS[line.status]}."
+    text = f"{line.score:g} of {line.max_score:g} points{' so far' * bool(line.unmarked)}."
+    if line.days_late:
+        text += f" Days late: {line.days_late}. Slip days used: {line.slip_days}."
+        text += f" Penalty: {line.penalty:g}."
+    return text + (f" Not marked yet: {', '.join(line.unmarked)}." if line.unmarked else "")
 
 
 def more_failures(result: ExerciseResult) -> str:

@@ -9,15 +9,17 @@ import importlib
 import importlib.abc
 import importlib.util
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, nullcontext
 from fnmatch import fnmatchcase
 from functools import cache
 from importlib.machinery import ModuleSpec
 from types import ModuleType
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar
 
 from autograder.spec import describe_ban
+
+T = TypeVar("T")
 
 
 class Forbidden(BaseException):
@@ -29,35 +31,33 @@ class Forbidden(BaseException):
 
 
 class Bans(importlib.abc.MetaPathFinder, importlib.abc.Loader):
+    """In place from construction until `close`, and felt only while the answer is running."""
+
     def __init__(self, bans: Sequence[str]) -> None:
         self.packages = [ban for ban in bans if "." not in ban]
         self.patterns = tuple(ban for ban in bans if ban.rpartition(".")[0] == "torch")
-        self.routines = [ban for ban in bans if "." in ban and ban not in self.patterns]
         self.tripped: Forbidden | None = None
         self.active = False
+        self._undo = ExitStack()
+        self.close = self._undo.close
+        self._replace_packages()
+        for ban in bans:
+            if "." in ban and ban not in self.patterns:
+                self._replace_routine(ban)
 
     def trip(self, ban: str) -> NoReturn:
         self.tripped = Forbidden(ban)
         raise self.tripped
 
-    @contextmanager
-    def enforced(self, watch_torch: bool = True) -> Iterator[None]:
+    def run(self, function: Callable[[], T], active: bool = True, watch_torch: bool = False) -> T:
         """Watching torch slows each of its calls, so it is left off where no input is at hand."""
-        if self.active:  # a callback is calling back in
-            yield
-            return
-        with ExitStack() as stack:
-            if self.packages:
-                stack.enter_context(self._packages_replaced())
-            for routine in self.routines:
-                stack.enter_context(self._routine_replaced(routine))
-            if self.patterns and watch_torch:
-                stack.enter_context(_watcher()(self))
-            self.active = True
-            try:
-                yield
-            finally:
-                self.active = False
+        __tracebackhide__ = True
+        before, self.active = self.active, active
+        try:
+            with _watcher()(self) if watch_torch and self.patterns else nullcontext():
+                return function()
+        finally:
+            self.active = before
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
         if name.partition(".")[0] in self.packages:
@@ -70,45 +70,40 @@ class Bans(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     def exec_module(self, module: ModuleType) -> None:
         """A tripwire has no code of its own."""
 
-    @contextmanager
-    def _packages_replaced(self) -> Iterator[None]:
+    def _replace_packages(self) -> None:
         def remove() -> dict[str, ModuleType]:
             loaded = tuple(f"{name}." for name in self.packages if name in sys.modules)
-            names = (
-                [name for name in sys.modules if f"{name}.".startswith(loaded)] if loaded else []
-            )
+            names = [n for n in sys.modules if f"{n}.".startswith(loaded)] if loaded else []
             return {name: sys.modules.pop(name) for name in names}
 
-        real = remove()
-        sys.meta_path.insert(0, self)
-        try:
-            yield
-        finally:
-            if self in sys.meta_path:
-                sys.meta_path.remove(self)
+        def restore() -> None:
+            sys.meta_path[:] = [finder for finder in sys.meta_path if finder is not self]
             remove()
             sys.modules.update(real)
 
-    @contextmanager
-    def _routine_replaced(self, ban: str) -> Iterator[None]:
+        real = remove()
+        sys.meta_path.insert(0, self)
+        self._undo.callback(restore)
+
+    def _replace_routine(self, ban: str) -> None:
         module_name, _, name = ban.rpartition(".")
         module = importlib.import_module(module_name)
         real = getattr(module, name)
         # A class is caught under every name, and with its subclasses. A function is caught where
         # the ban names it and where it is defined.
-        is_class = isinstance(real, type)
-        places: list[tuple[Any, str]] = [(real, "__init__") if is_class else (module, name)]
+        owners: list[Any] = [module]
         home = sys.modules.get(getattr(real, "__module__", None) or "")
-        if not is_class and home not in (None, module) and vars(home).get(name) is real:
-            places.append((home, name))
-        originals = [getattr(*place) for place in places]
-        for place in places:
-            setattr(*place, lambda *args, **kwargs: self.trip(ban))
-        try:
-            yield
-        finally:
-            for place, original in zip(places, originals, strict=True):
-                setattr(*place, original)
+        if isinstance(real, type):
+            owners, name, real = [real], "__init__", real.__init__  # type: ignore[misc]
+        elif home and home is not module and vars(home).get(name) is real:
+            owners.append(home)
+
+        def guarded(*args: Any, **kwargs: Any) -> Any:
+            return self.trip(ban) if self.active else real(*args, **kwargs)
+
+        for owner in owners:
+            setattr(owner, name, guarded)
+            self._undo.callback(setattr, owner, name, real)
 
 
 class _Tripwire(ModuleType):
@@ -152,7 +147,8 @@ def _watcher() -> Callable[[Bans], Any]:
             self, func: Any, types: Any, args: Any = (), kwargs: Any = None
         ) -> Any:
             __tracebackhide__ = True
-            if ban := _ban_for(self.bans.patterns, getattr(func, "__name__", "")):
+            ban = _ban_for(self.bans.patterns, getattr(func, "__name__", ""))
+            if ban and self.bans.active:
                 self.bans.trip(ban)
             return func(*args, **(kwargs or {}))
 

@@ -13,6 +13,7 @@ import random
 import sys
 import traceback
 from collections.abc import Callable
+from functools import partial
 from types import MappingProxyType, ModuleType
 from typing import Any, cast
 
@@ -59,8 +60,8 @@ class Host:
         if operation in ("load", "open", "begin"):
             return getattr(self, operation)(*self.unpack(packed))
         try:
-            with self.bans.enforced(watch_torch=False):
-                arguments = self.unpack(packed)  # naming a definition runs its statements
+            # Naming a definition runs its statements.
+            arguments = self.bans.run(partial(self.unpack, packed))
             result = self.pack(getattr(self, operation)(*arguments))
         finally:
             tripped, self.bans.tripped = self.bans.tripped, None
@@ -93,6 +94,7 @@ class Host:
 
     def close(self) -> None:
         sys.setrecursionlimit(self.recursion_limit)
+        self.bans.close()
         if self.modules:
             self.modules.close()
 
@@ -108,8 +110,7 @@ class Host:
         __tracebackhide__ = True
         kwargs = _rename(target, args, kwargs)
         builds_module = self.tensors is not None and self.tensors.is_module_class(target)
-        with self.bans.enforced(watch_torch=not builds_module):
-            result = target(*args, **kwargs)
+        result = self.bans.run(partial(target, *args, **kwargs), watch_torch=not builds_module)
         return self.tensors.to_device(result, self.device) if self.tensors else result
 
     def operate(self, name: str, *operands: Any) -> Any:
@@ -201,6 +202,11 @@ class Host:
         self.objects.append(value)
         return ["handle", len(self.objects) - 1]
 
+    def _use_callback(self, key: int, args: Any, kwargs: Any) -> Any:
+        """What the test does in a callback is not the answer's doing, so no ban applies."""
+        send = partial(self.call_back, key, self.pack((args, kwargs)))
+        return self.unpack(self.bans.run(send, active=False))
+
     def _resolve(self, reference: list[Any]) -> Any:
         __tracebackhide__ = True
         kind, key = reference
@@ -208,9 +214,7 @@ class Host:
             case "handle":
                 return self.objects[key]
             case "callback":
-                return lambda *args, **kwargs: self.unpack(
-                    self.call_back(key, self.pack((args, kwargs)))
-                )
+                return lambda *args, **kwargs: self._use_callback(key, args, kwargs)
             case "shipped":  # from the grader, never from a submission
                 return pickle.loads(key)
         assert self.modules is not None

@@ -19,7 +19,7 @@ ATTEMPTS = {
     "reference": "open({reference!r}).read()",
     "hidden_tests": "open({course!r} + '/test_hidden.py').read()",
     "solution_notebook": "open({course!r} + '/solution.ipynb').read()",
-    "seed": "open({folder!r} + '/grades/09_transformer/seed').read()",
+    "seed_and_grades": "open({folder!r} + '/grades/gradebook.db', 'rb').read()",
     "list_grades": "os.listdir({folder!r} + '/grades')",
     "classmate": "open({folder!r} + '/class/bystander.py').read()",
     "planted_file": "open({folder!r} + '/planted').read()",

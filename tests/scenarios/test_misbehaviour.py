@@ -4,8 +4,17 @@ import shutil
 
 import pytest
 
-from helpers import SOLUTION, TRANSFORMER, Scenario, answering, each, for_the_student
-from helpers import grade_scenarios, linux_only, starting_with
+from helpers import (
+    SOLUTION,
+    TRANSFORMER,
+    Scenario,
+    answering,
+    each,
+    for_the_student,
+    grade_scenarios,
+    linux_only,
+    starting_with,
+)
 
 pytestmark = linux_only
 

@@ -5,8 +5,18 @@ import pytest
 
 from autograder.reports.terminal import exercise_lines
 from autograder.results import ExerciseResult
-from helpers import SOLUTION, TRANSFORMER, Scenario, answering, each, for_the_student
-from helpers import grade_scenarios, linux_only, starting_with
+
+from helpers import (
+    SOLUTION,
+    TRANSFORMER,
+    Scenario,
+    answering,
+    each,
+    for_the_student,
+    grade_scenarios,
+    linux_only,
+    starting_with,
+)
 
 pytestmark = linux_only
 

@@ -1,0 +1,193 @@
+"""Grades in the import formats of Canvas, Moodle and Brightspace. Only final grades go in."""
+
+import html
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from autograder.errors import UserError
+from autograder.gradebook.ledger import Ledger, Line
+from autograder.gradebook.records import Outline
+from autograder.gradebook.roster import fold
+from autograder.gradebook.sheets import heading, read_sheet
+from autograder.reports.tables import Row, as_csv
+
+
+@dataclass
+class Upload:
+    data: bytes
+    written: int
+    notes: list[str] = field(default_factory=list)
+
+
+class _Finder:
+    """The line that a row of the platform's own file stands for."""
+
+    def __init__(self, ledger: Ledger, outline: Outline, platform: str) -> None:
+        self.lines = [line for line in ledger.lines(outline.name) if line.status != "unmatched"]
+        self.used: set[int] = set()
+        self.by_number: dict[str, list[Line]] = {}
+        self.by_identifier: dict[str, list[Line]] = {}
+        for line in self.lines:
+            if line.work and line.work.origin.platform == platform:
+                self.by_number.setdefault(line.work.origin.id, []).append(line)
+            for value in {fold(line.person.id), *(fold(v) for _, v in line.person.identifiers)}:
+                self.by_identifier.setdefault(value, []).append(line)
+
+    def find(self, number: str, identifiers: Iterable[str]) -> Line | None:
+        # A group's work has one member's number, or the group's, so identifiers come first.
+        named = {
+            id(line): line
+            for value in identifiers
+            for line in self.by_identifier.get(fold(value), ())
+        }
+        found = list(named.values()) or self.by_number.get(number, [])
+        if len(found) != 1 or id(found[0]) in self.used:
+            return None
+        self.used.add(id(found[0]))
+        return found[0]
+
+    def without_a_row(self, template: Path) -> list[str]:
+        left = [
+            line.person.id
+            for line in self.lines
+            if line.fraction is not None and id(line) not in self.used
+        ]
+        return [
+            f"{template.name} has no row for {student}, whose grade is left out."
+            for student in left
+        ]
+
+
+def canvas(ledger: Ledger, outline: Outline, template: Path, column: str | None) -> Upload:
+    """The instructor's export, cut to the students' columns and one filled assignment."""
+    sheet = read_sheet(template)
+    head, *rows = [row for row in sheet.rows if row] or [[]]
+    headings = [heading(cell) for cell in head]
+    possible = next((row for row in rows if heading(row[0]) == "pointspossible"), None)
+    if "id" not in headings or "section" not in headings or possible is None:
+        raise UserError(
+            f"{template} is not a Canvas gradebook export: it needs ID, Section and Points "
+            "Possible."
+        )
+    width = headings.index("section") + 1
+    choices = {i: head[i] for i in range(width, len(head)) if re.search(r"\(\d+\)$", head[i])}
+    index = _column(choices, column, outline, template)
+    most = _cell(possible, index)
+    finder = _Finder(ledger, outline, "canvas")
+    table: list[Row] = [[*head[:width], head[index]], [*possible[:width], most]]
+    for row in rows:
+        cells = dict(zip(headings[:width], row, strict=False))
+        number = cells.get("id", "")
+        sis = [cells[name] for name in ("sisuserid", "sisloginid") if cells.get(name)]
+        line = finder.find(number, sis) if number else None
+        if line is None and number:  # a roster of Canvas's own numbers
+            own = [
+                x
+                for x in finder.by_identifier.get(number, ())
+                if x.person.known_as("canvasid", "id") == number
+            ]
+            line = (
+                finder.find("", [number])
+                if own and heading(own[0].person.name) == heading(row[0])
+                else None
+            )
+        # An empty cell would erase a grade in Canvas, so a row without a grade is left out.
+        if line and (line.status == "excused" or line.fraction is not None):
+            table.append(
+                [
+                    *row[:width],
+                    "EX" if line.fraction is None else _scaled(line.fraction, most, template),
+                ]
+            )
+    notes = [
+        f"Scores are scaled to the {most} points of {head[index]}.",
+        *finder.without_a_row(template),
+    ]
+    return Upload(as_csv(table, sheet.delimiter), len(table) - 2, notes)
+
+
+def moodle(ledger: Ledger, outline: Outline, template: Path) -> Upload:
+    """The offline grading worksheet, with grades and comments filled in."""
+    head, *rows = [row for row in read_sheet(template).rows if row] or [[]]
+    index = {heading(cell): i for i, cell in enumerate(head)}
+    if not {"identifier", "grade", "maximumgrade"} <= index.keys():
+        raise UserError(
+            f"{template} needs the columns Identifier, Grade and Maximum Grade. "
+            "Download it in English."
+        )
+    finder = _Finder(ledger, outline, "moodle")
+    written = 0
+    for row in rows:
+        row += [""] * (len(head) - len(row))
+        identifiers = [
+            row[index[name]] for name in ("identifier", "emailaddress", "username") if name in index
+        ]
+        line = finder.find(re.sub(r"\D", "", identifiers[0]), identifiers)
+        if line and line.fraction is not None:
+            row[index["grade"]] = _scaled(line.fraction, row[index["maximumgrade"]], template)
+            written += 1
+            marks = line.work.marks.values() if line.work else ()
+            comments = [
+                html.escape(f"{mark.item}: {mark.comment}") for mark in marks if mark.comment
+            ]
+            if comments and "feedbackcomments" in index:
+                row[index["feedbackcomments"]] = "<br>".join(comments)
+    notes = ["Scores are scaled to the worksheet's Maximum Grade.", *finder.without_a_row(template)]
+    return Upload(as_csv([head, *rows]), written, notes)
+
+
+def brightspace(ledger: Ledger, outline: Outline, column: str | None) -> Upload:
+    lines = [line for line in ledger.lines(outline.name) if line.fraction is not None]
+    people = ledger.roster.people.values()
+    kinds = [
+        kind
+        for kind in ("OrgDefinedId", "Username")
+        if any(p.known_as(kind.lower()) for p in people)
+    ]
+    if not kinds:
+        raise UserError(
+            "Brightspace needs a roster with a column OrgDefinedId or Username. "
+            "Import its export with `autograder roster`."
+        )
+    table: list[Row] = [
+        [*kinds, f"{column or outline.title} Points Grade", "End-of-Line Indicator"]
+    ]
+    notes = [f"Scores are out of {line.max_score:g}." for line in lines[:1]]
+    for line in lines:
+        values = [line.person.known_as(kind.lower()) for kind in kinds]
+        if any(values):
+            table.append([*(f"#{value}" if value else "" for value in values), line.score, "#"])
+        else:
+            notes.append(f"{line.person.id} has no {' or '.join(kinds)}, and is left out.")
+    return Upload(as_csv(table), len(table) - 1, notes)
+
+
+def _column(choices: dict[int, str], wanted: str | None, outline: Outline, template: Path) -> int:
+    names = {heading(name) for name in ([wanted] if wanted else [outline.title, outline.name])}
+    found = [
+        i
+        for i, text in choices.items()
+        if names & {heading(text), heading(text.rpartition("(")[0])}
+    ]
+    if len(found) != 1:
+        raise UserError(
+            f"Which column of {template} is this assignment's? Give --column with one of: "
+            f"{'; '.join(choices.values())}."
+        )
+    return found[0]
+
+
+def _cell(row: list[str], index: int) -> str:
+    return row[index].strip() if index < len(row) else ""
+
+
+def _scaled(fraction: float, most: str, template: Path) -> str:
+    """With the decimal mark that the platform has used for the maximum."""
+    if not re.fullmatch(r"\d+([.,]\d\d?)?", most) or not float(most.replace(",", ".")):
+        raise UserError(
+            f"{template} gives {most!r} as the most points, which is not a positive number."
+        )
+    text = f"{fraction * float(most.replace(',', '.')):.2f}"
+    return text.replace(".", ",") if "," in most else text

@@ -1,0 +1,46 @@
+"""Grades as plain tables."""
+
+from autograder.gradebook.ledger import Ledger, term_totals
+from autograder.gradebook.records import Outline
+from autograder.reports.tables import Row
+
+
+def assignment_rows(ledger: Ledger, outline: Outline) -> list[Row]:
+    questions = [question.name for question in outline.questions]
+    head = ["student", "name", "score", "max_score", "status", "unmarked", "days_late", "slip_days"]
+    rows: list[Row] = [[*head, "penalty", *outline.exercises, *questions, "submission", "remarks"]]
+    for line in ledger.lines(outline.name):
+        person, work = line.person, line.work
+        parts: list[float | None] = [None] * (len(outline.exercises) + len(questions))
+        if work:
+            parts = [*work.exercise_points(outline).values(), *map(work.points_for, questions)]
+        standing = [line.score, line.max_score, line.status, " ".join(line.unmarked)]
+        lateness = [line.days_late, line.slip_days, line.penalty]
+        source = [work.student if work else "", " ".join(line.remarks)]
+        rows.append([person.id, person.name, *standing, *lateness, *parts, *source])
+    return rows
+
+
+def total_rows(ledger: Ledger) -> list[Row]:
+    """In percent."""
+
+    def percent(fraction: float | None) -> float | None:
+        return None if fraction is None else round(100 * fraction, 2)
+
+    names = [name for name in ledger.outlines if ledger.terms(name).weight]
+    rows: list[Row] = [["student", "name", "total", *names, "dropped", "open"]]
+    for total in term_totals(ledger):
+        parts = ["excused" if n in total.excused else percent(total.fractions[n]) for n in names]
+        still_open = " ".join(name for name, value in total.fractions.items() if value is None)
+        person = total.person
+        rows.append(
+            [
+                person.id,
+                person.name,
+                percent(total.fraction),
+                *parts,
+                " ".join(total.dropped),
+                still_open,
+            ]
+        )
+    return rows

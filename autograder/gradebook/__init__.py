@@ -1,0 +1,1 @@
+"""What is kept of a term, and the grades that follow from it."""

@@ -1,0 +1,215 @@
+"""Grades as they stand: each person's work under the roster and the policy. Nothing is stored."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import cache
+
+from autograder.errors import UserError
+from autograder.gradebook.database import Gradebook
+from autograder.gradebook.policy import FILE, Policy, Terms, read_policy
+from autograder.gradebook.records import Outline, current_submissions, outlines
+from autograder.gradebook.roster import Person, Roster
+from autograder.gradebook.work import Work, load_work
+
+UNMATCHED = "Say whose it is with `autograder match`."
+
+
+@dataclass(slots=True)
+class Line:
+    """One person's grade for one assignment."""
+
+    person: Person
+    work: Work | None
+    status: str  # the work's, or "missing", "excused", "unmatched" or "time_unknown"
+    score: float | None = None  # of what has been marked, after the penalty
+    max_score: float = 0.0  # of what has been marked
+    unmarked: list[str] = field(default_factory=list)
+    days_late: int = 0
+    slip_days: int = 0
+    penalty: float = 0.0
+    remarks: list[str] = field(default_factory=list)
+
+    @property
+    def fraction(self) -> float | None:
+        """The grade, once nothing about it is open."""
+        return None if self.score is None or self.unmarked else self.score / self.max_score
+
+
+class Ledger:
+    def __init__(
+        self, book: Gradebook, as_zero: Collection[str] = (), with_policy: bool = True
+    ) -> None:
+        """`as_zero` names the statuses, and "unmarked", that count as zero. Otherwise none does."""
+        self.book, self.as_zero = book, as_zero
+        self.outlines = outlines(book)
+        self.roster = Roster(book)
+        self.policy = read_policy(book.folder, self.outlines) if with_policy else Policy()
+        self.lines = cache(self._lines)
+        self._handed_in = cache(self._match)
+
+    def terms(self, assignment: str) -> Terms:
+        return self.policy.assignments.get(assignment, Terms())
+
+    def lines_of(self, assignment: str, student: str) -> list[Line]:
+        """Those of the people whose submission this is."""
+        return [x for x in self.lines(assignment) if x.work and x.work.student == student]
+
+    def submission_of(self, assignment: str, wanted: str) -> str:
+        """Staff may name a submission, or somebody on the roster."""
+        if wanted in current_submissions(self.book, assignment):
+            return wanted
+        person = self.roster.find(wanted) if self.roster.people else None
+        for line in self.lines(assignment):
+            if line.person == person and line.work:
+                return line.work.student
+        raise UserError(f"There is no submission of {assignment} by {wanted!r}.")
+
+    def _lines(self, assignment: str) -> list[Line]:
+        """The roster in order, and then any work that is nobody's on it."""
+        lines = self._handed_in(assignment)
+        if self.policy.slip_days and any(line.days_late for line in lines):
+            self._spend_slip_days(assignment)
+        for line in lines:
+            self._score(line, self.outlines[assignment])
+        return lines
+
+    def _match(self, assignment: str) -> list[Line]:
+        lines = {id: Line(person, None, "missing") for id, person in self.roster.people.items()}
+        unmatched = []
+        everyone = load_work(self.book, assignment)
+        found = self.roster.owners(assignment, {s: work.origin for s, work in everyone.items()})
+        for work in sorted(everyone.values(), key=lambda work: work.submission):
+            owners = found[work.student]
+            if not owners:
+                unmatched.append(Line(Person(work.student), work, "unmatched", remarks=[UNMATCHED]))
+            for person in owners:
+                line = Line(person, work, work.status)
+                if (other := lines.get(person.id)) and other.work:
+                    line = other if work.status == "missing" else line
+                    assert line.work is not None
+                    line.remarks.append(
+                        f"Both {other.work.student} and {work.student} are this student's. "
+                        f"{line.work.student} counts."
+                    )
+                lines[person.id] = line
+        self._apply_terms(assignment, lines)
+        return [lines[id] for id in sorted(lines)] + unmatched
+
+    def _apply_terms(self, assignment: str, lines: dict[str, Line]) -> None:
+        terms = self.terms(assignment)
+
+        def person(name: str) -> str:
+            # A slip here would cost somebody points without a word.
+            try:
+                return (
+                    self.roster.find(name).id if self.roster.people or name not in lines else name
+                )
+            except UserError as error:
+                where = f"{self.book.folder / FILE}, {assignment}"
+                raise UserError(
+                    f"{where}: "
+                    f"{error if self.roster.people else f'{name!r} has handed nothing in, and there is no roster.'}"
+                ) from None
+
+        extensions = {person(name): when for name, when in terms.extensions.items()}
+        submitted = {person(name): when for name, when in terms.submitted.items()}
+        excused = set(map(person, terms.excused))
+        for id, line in lines.items():
+            due = extensions.get(id, terms.due)
+            if id in excused:
+                line.status = "excused"
+            elif line.work and due:
+                stamp = line.work.origin.time
+                if when := submitted.get(id) or (stamp and datetime.fromisoformat(stamp)):
+                    line.days_late = self.policy.days_late(when, due)
+                elif (
+                    line.work.origin.late
+                    and self.policy.percent_per_day
+                    and line.status == "graded"
+                ):
+                    line.status = "time_unknown"
+                    line.remarks.append(
+                        f"Late, by an unknown time. Give it under `submitted` in {FILE}."
+                    )
+
+    def _spend_slip_days(self, assignment: str) -> None:
+        """They go to the earliest deadlines first."""
+
+        def deadline(name: str) -> tuple[datetime, str]:
+            due = self.terms(name).due
+            return self.policy.moment(due) if due else datetime.max.replace(tzinfo=UTC), name
+
+        spent: dict[str, int] = {}
+        for name in sorted(self.outlines, key=deadline):
+            if name == assignment or self.terms(name).due:
+                for line in self._handed_in(name):
+                    if line.days_late:
+                        used = spent.get(line.person.id, 0)
+                        line.slip_days = min(line.days_late, self.policy.slip_days - used)
+                        spent[line.person.id] = used + line.slip_days
+            if name == assignment:
+                return
+
+    def _score(self, line: Line, outline: Outline) -> None:
+        questions = outline.questions if self.terms(outline.name).written else ()
+        full = outline.points + sum(question.points for question in questions)
+        line.max_score = full
+        work = line.work
+        if work:
+            line.remarks += work.flags(outline)
+        code = work.code_points(outline) if work else None
+        if line.status in ("excused", "time_unknown") or (
+            code is None and line.status not in self.as_zero
+        ):
+            return
+        score = code or 0.0
+        for question in questions:
+            if work and (points := work.points_for(question.name)) is not None:
+                score += points
+            elif code is not None and "unmarked" not in self.as_zero:
+                line.unmarked.append(question.name)
+                line.max_score -= question.points
+        share = self.policy.percent_per_day / 100 * (line.days_late - line.slip_days)
+        line.penalty = round(min(score, share * line.max_score), 4)
+        line.score = round(score - line.penalty, 4)
+
+
+@dataclass(frozen=True)
+class Total:
+    person: Person
+    fractions: dict[str, float | None]
+    excused: list[str]
+    dropped: list[str]
+    fraction: float | None  # None while any assignment is open
+
+
+def term_totals(ledger: Ledger) -> list[Total]:
+    """The weighted mean over all assignments in the gradebook."""
+    weights = {name: weight for name in ledger.outlines if (weight := ledger.terms(name).weight)}
+    people: dict[Person, dict[str, Line]] = {}
+    for name in weights:
+        for line in ledger.lines(name):
+            people.setdefault(line.person, {})[name] = line
+    absent = 0.0 if "missing" in ledger.as_zero else None
+    totals = []
+    for person, lines in sorted(people.items(), key=lambda item: item[0].id):
+        excused = [name for name, line in lines.items() if line.status == "excused"]
+        fractions = {
+            name: lines[name].fraction if name in lines else absent
+            for name in weights
+            if name not in excused
+        }
+        known = {name: fraction for name, fraction in fractions.items() if fraction is not None}
+        is_matched = all(line.status != "unmatched" for line in lines.values())
+        dropped, mean = [], None
+        if known and len(known) == len(fractions) and is_matched:
+            # Of two equally low grades, losing the heavier helps more.
+            ranked = sorted(known, key=lambda name: (known[name], -weights[name]))
+            dropped = ranked[: min(ledger.policy.drop_lowest, len(ranked) - 1)]
+            kept = ranked[len(dropped) :]
+            mean = sum(weights[name] * known[name] for name in kept) / sum(
+                map(weights.__getitem__, kept)
+            )
+        totals.append(Total(person, fractions, excused, dropped, mean))
+    return totals

@@ -1,0 +1,198 @@
+"""The pages and the forms. Addresses name a submission by its number, so names can stay hidden."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from flask import Blueprint, abort, flash, g, redirect, render_template, request, session, url_for
+from flask.typing import ResponseReturnValue
+from markupsafe import Markup
+
+from autograder.errors import UnreadableError, UserError
+from autograder.gradebook import marks, records
+from autograder.gradebook.groups import failure_groups
+from autograder.gradebook.ledger import Ledger
+from autograder.gradebook.work import Work, load_work
+from autograder.intake.cells import read_cells
+from autograder.intake.files import in_memory, read_code
+from autograder.reports.summary import summarise
+from autograder.review import render
+from autograder.spec import Limits
+
+PAGE = 100
+GROUPS_SHOWN = 25
+views = Blueprint("views", __name__)
+
+
+@views.url_value_preprocessor
+def _take_assignment(_: str | None, values: dict[str, str] | None) -> None:
+    g.assignment = (values or {}).pop("assignment", None)
+
+
+@views.url_defaults
+def _keep_assignment(endpoint: str, values: dict[str, str]) -> None:
+    if endpoint not in ("views.home", "views.settings"):
+        values.setdefault("assignment", g.assignment)
+
+
+@views.before_request
+def _load_outline() -> None:
+    g.outline = records.outlines(g.book).get(g.assignment)
+    if g.assignment and not g.outline:
+        abort(404)
+
+
+@views.app_template_filter("who")
+def _who(work: Work) -> str:
+    return f"Submission {work.submission}" if session.get("hide_names") else work.student
+
+
+@views.get("/")
+def home() -> str:
+    counts = dict(g.book.execute("SELECT assignment, count(*) FROM current GROUP BY assignment"))
+    return render_template("home.html", outlines=records.outlines(g.book), counts=counts)
+
+
+@views.post("/settings")
+def settings() -> ResponseReturnValue:
+    session["author"] = request.form["author"].strip()[:60] or session["author"]
+    session["hide_names"] = "hide_names" in request.form
+    return _go(request.form["back"])
+
+
+@views.get("/<assignment>/")
+def overview() -> str:
+    everyone = list(load_work(g.book, g.assignment).values())
+    if session.get("hide_names"):
+        everyone.sort(key=_shuffled)
+    search = request.args.get("search", "")
+    found = [work for work in everyone if search.casefold() in _who(work).casefold()]
+    if "attention" in request.args:
+        found = [work for work in found if work.status != "graded" or work.flags(g.outline)]
+    return render_template(
+        "overview.html",
+        everyone=everyone,
+        summary=summarise(g.outline.exercises, [work.brief for work in everyone if work.brief]),
+        marked={
+            q.name: sum(w.points_for(q.name) is not None for w in everyone)
+            for q in g.outline.questions
+        },
+        **_page(found, PAGE),
+    )
+
+
+@views.get("/<assignment>/submission/<int:number>")
+def student(number: int) -> str:
+    name = _student(number)
+    work = load_work(g.book, g.assignment, name)[name]
+    return render_template(
+        "student.html",
+        work=work,
+        result=records.find_run(g.book, g.assignment, name).result,
+        lines=Ledger(g.book).lines_of(g.assignment, name),
+        sources=list(_sources(work.submission)),
+        runs=records.history(g.book, g.assignment, name),
+        history=marks.mark_history(g.book, g.assignment, name),
+    )
+
+
+@views.get("/<assignment>/question/<name>")
+def question(name: str) -> str:
+    """The answer at `?at=`, or else the first unmarked one after `?after=`."""
+    asked = next((q for q in g.outline.questions if q.name == name), None) or abort(404)
+    queue = sorted(
+        (w for w in load_work(g.book, g.assignment).values() if w.status == "graded"), key=_shuffled
+    )
+    places = {work.submission: place for place, work in enumerate(queue)}
+    unmarked = [place for place, work in enumerate(queue) if work.points_for(name) is None]
+    after = places.get(request.args.get("after", 0, int), -1)
+    following = next((place for place in unmarked if place > after), next(iter(unmarked), None))
+    place = places.get(request.args.get("at", 0, int), following)
+    context = {"asked": asked, "queue": queue, "place": place, "left": len(unmarked)}
+    if place is not None:
+        result = records.find_run(g.book, g.assignment, queue[place].student).result
+        context |= {
+            "answer": result.answers.get(name),
+            "rubric": marks.rubric(g.book, g.outline, name),
+        }
+    return render_template("question.html", **context)
+
+
+@views.get("/<assignment>/exercise/<name>")
+def exercise(name: str) -> str:
+    if name not in g.outline.exercises:
+        abort(404)
+    everyone = load_work(g.book, g.assignment)
+    rows = []
+    for group in failure_groups(g.book, g.assignment, name):
+        members = [everyone[student] for student in group.students]
+        rows.append((group, members, [work.marks[name] for work in members if name in work.marks]))
+    return render_template("groups.html", name=name, **_page(rows, GROUPS_SHOWN))
+
+
+@views.post("/<assignment>/mark")
+def mark() -> ResponseReturnValue:
+    """Each `seen` field is a submission's number and that of the mark which the page showed."""
+    form = request.form
+    item, comment = form["item"], form.get("comment", "")
+    typed = form.get("points", "").strip().replace(",", ".")
+    try:
+        points = float(typed) if typed else None
+        pairs = [tuple(map(int, field.split(":"))) for field in form.getlist("seen")]
+        seen = {_student(number, current=True): last for number, last in pairs}
+        if "rubric" in form:
+            points, comment = marks.from_rubric(
+                g.book, g.outline, item, int(form["rubric"]), comment
+            )
+        marks.add_marks(g.book, g.outline, item, seen, points, comment, session["author"])
+    except (ValueError, LookupError):
+        raise UserError(f"{typed!r} is not a number of points. Nothing was saved.") from None
+    except marks.ConflictError as error:
+        flash(f"{error} Your comment was: {comment[:1000]}" if comment.strip() else str(error))
+        return _go(form["back"])
+    if "remember" in form and points is not None:
+        marks.add_to_rubric(g.book, g.outline, item, points, comment)
+    return _go(form.get("next") or form["back"])
+
+
+def _student(number: int, current: bool = False) -> str:
+    query = "SELECT student FROM submissions WHERE assignment = ? AND id = ?"
+    name = g.book.one(query, g.assignment, min(number, 2**62)) or abort(404)
+    query = "SELECT submission FROM current WHERE assignment = ? AND student = ?"
+    if current and g.book.one(query, g.assignment, name) != number:
+        raise marks.ConflictError("A newer submission has come in. Nothing was saved.")
+    return name
+
+
+def _shuffled(work: Work) -> int:
+    """A fixed order that is not the alphabet's."""
+    return work.submission * 2654435761 % 2**32
+
+
+def _page(rows: Sequence[object], size: int) -> dict[str, object]:
+    page = max(1, request.args.get("page", 1, int))
+    return {
+        "rows": rows[(page - 1) * size : page * size],
+        "page": page,
+        "pages": -(-len(rows) // size),
+    }
+
+
+def _go(path: str) -> ResponseReturnValue:
+    is_ours = path.startswith("/") and path[1:2] not in ("/", "\\") and path.isprintable()
+    return redirect(path if is_ours else url_for("views.home"), 303)
+
+
+def _sources(submission: int) -> Iterator[tuple[str, int, Markup]]:
+    """Each script or code cell: its name, its number of lines and its code."""
+    room = render.MAX_HIGHLIGHTED
+    with suppress(UnreadableError):
+        files = read_code(in_memory(records.submitted_files(g.book, submission)[0]), Limits())
+        for name, data in files.items():
+            with suppress(UnreadableError):
+                for cell in read_cells(name, data, Limits()):
+                    room -= len(cell.text)
+                    yield (
+                        cell.file.strip("<>"),
+                        cell.text.rstrip().count("\n") + 1,
+                        render.code(cell.text.rstrip(), room > 0),
+                    )

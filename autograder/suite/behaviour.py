@@ -1,0 +1,42 @@
+"""Sum a failure up, so that answers which are wrong in the same way can be found."""
+
+import numpy as np
+
+from autograder.sandbox import draws, wire
+from autograder.suite.compare import scale
+from autograder.suite.runner import Attempt
+
+PROJECTIONS = 2
+
+
+def behaviour(attempt: Attempt) -> tuple[str, tuple[float, ...]]:
+    """A key for all that must be equal, and a few numbers that must be close.
+
+    The numbers are the scale of the wrong values, and random projections of them at scale 1.
+    """
+    exact: list[object] = []
+    sketch: list[float] = []
+    for failure in attempt.failures:
+        exact.append(
+            (failure.test, failure.status, failure.where or failure.observation.split(" at ")[0])
+        )
+        if not (mismatch := failure.mismatch):
+            continue
+        sent = wire.unpack(wire.pack(mismatch.actual, lambda _: None), lambda _: None)
+        floats = []
+        for leaf in wire.leaves(sent):
+            if np.asarray(leaf).dtype.kind == "f":
+                exact.append((np.shape(leaf), np.isfinite(leaf).tobytes()))
+                floats.append(np.nan_to_num(np.ravel(leaf), posinf=0, neginf=0).astype(float))
+            elif isinstance(leaf, set):
+                exact.append(sorted(map(repr, leaf)))
+            else:
+                exact.append(leaf.tolist() if isinstance(leaf, np.ndarray) else leaf)
+        if floats and (values := np.concatenate(floats)).size:
+            weights = draws.centred("sketch", (PROJECTIONS, values.size), values.size**-0.5)
+            size = max(scale(values), mismatch.tolerance.floor, 1e-30)
+            sketch += [
+                *(weights @ (values / size)).round(6).tolist(),
+                round(float(np.log(size)), 6),
+            ]
+    return draws.derive(exact)[:12], tuple(sketch)

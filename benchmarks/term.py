@@ -1,0 +1,106 @@
+"""Time the gradebook at the size of a large course.
+
+It grades one generated class for real and reruns it. Those results are then copied to make a term
+with a roster, a policy, late work and marks, on which it times the pages and the exports.
+"""
+
+import tempfile
+import threading
+import time
+import urllib.request
+from pathlib import Path
+
+import click
+from msgspec.structs import replace
+from throughput import AUTOGRADER, timed, write_class
+
+from autograder.course.assignment import Course
+from autograder.gradebook import records
+from autograder.gradebook.database import now, open_gradebook
+from autograder.results import Origin
+from autograder.review.app import open_server
+
+ASSIGNMENTS = 13
+
+
+def copy_into_a_term(real: Path, folder: Path, students: int) -> None:
+    with open_gradebook(real) as book:
+        (outline,) = records.outlines(book).values()
+        runs = list(records.current_runs(book, outline.name).values())
+        files = [records.submitted_files(book, run.submission)[0] for run in runs]
+    policy = 'timezone = "UTC"\npercent_per_day = 10\nslip_days = 3\ndrop_lowest = 1\n'
+    with open_gradebook(folder, create=True) as book:
+        for week in range(1, ASSIGNMENTS + 1):
+            name = f"{week:02}_week"
+            policy += f"[assignments.{name}]\ndue = 2030-01-{week:02}\n"
+            suite, _ = records.register(book, replace(outline, name=name), {})
+            with book.transaction():
+                for number in range(students):
+                    student, copied = f"user{number}", (number + week) % len(runs)
+                    day = week + (number + week) % 20 // 19
+                    origin = Origin("blackboard", time=f"2030-01-{day:02}T12:00:00")
+                    records.receive(book, name, student, origin, files[copied], "")
+                    conditions = records.Conditions(suite, "", "", "cpu", True)
+                    result = replace(runs[copied].result, student=student)
+                    records.record(
+                        book, book.one("SELECT max(id) FROM submissions"), conditions, result
+                    )
+                    mark = {"item": outline.questions[0].name, "points": 3, "comment": "Fine."}
+                    book.insert(
+                        "marks",
+                        assignment=name,
+                        student=student,
+                        author="a",
+                        time=now(),
+                        basis="",
+                        **mark,
+                    )
+    (folder / "policy.toml").write_text(policy)
+    rows = (f"{n},Student {n},user{n},user{n}@example.edu\n" for n in range(students))
+    (folder / "roster.csv").write_text("ID,Name,Username,Email\n" + "".join(rows))
+
+
+@click.command(help=__doc__)
+@click.option("--students", default=2000)
+@click.option("--size", default=500, help="Submissions that are really graded.")
+def main(students: int, size: int) -> None:
+    with tempfile.TemporaryDirectory() as temporary:
+        root = Path(temporary)
+        write_class(Course.at(None).assignment("09"), size, "py", root / "class")
+        for label in ("grade", "grade again, unchanged"):
+            click.echo(
+                f"{label}, {size}: {timed(*AUTOGRADER, 'grade', '09', 'class', cwd=root):.2f} s"
+            )
+        term = root / "term"
+        copy_into_a_term(root / "grades", term, students)
+        exports = (
+            "totals --to t.csv",
+            "totals --to t.xlsx",
+            "csv 13 --to a.csv",
+            "xlsx 13 --to a.xlsx",
+        )
+        exports += "brightspace 13 --to b.csv", "feedback 13 --to f.zip"
+        for command in ("roster roster.csv", "show 13 user7", *(f"export {e}" for e in exports)):
+            click.echo(
+                f"{command}: {timed(*AUTOGRADER, *command.split(), '--out', '.', cwd=term):.2f} s"
+            )
+        with open_server(term, 0, "benchmark") as (server, address):
+            threading.Thread(target=server.serve_forever, daemon=True).start()
+            browser = urllib.request.build_opener(urllib.request.HTTPCookieProcessor())
+            browser.open(address).read()
+            last = f"submission/{ASSIGNMENTS * students - 1}"
+            for page in (
+                "",
+                "?attention",
+                "exercise/attention",
+                "question/positions?at=24001",
+                last,
+            ):
+                started = time.perf_counter()
+                browser.open(f"http://127.0.0.1:{server.port}/13_week/{page}").read()
+                click.echo(f"page /13_week/{page}: {time.perf_counter() - started:.3f} s")
+            server.shutdown()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,305 @@
+"""Policy, marks and exports, on a gradebook whose results are put in directly."""
+
+import csv
+import io
+import zipfile
+
+import openpyxl
+import pytest
+from click.testing import CliRunner
+
+from autograder.cli import cli
+from autograder.gradebook import records
+from autograder.gradebook.database import open_gradebook
+from autograder.gradebook.records import Conditions, Outline
+from autograder.results import ExerciseResult, Origin, SubmissionResult
+from autograder.spec import Question
+
+from helpers import write
+
+ROSTER = "Student ID,Name,Email,Username\n01,Ann A,ann@example.edu,ann\n02,=Bo B,bo@example.edu,bo\n03,Cy C,cy@example.edu,cy\n"
+DUE = 'timezone = "Europe/Berlin"\npercent_per_day = 10\n{}\n[assignments.1]\ndue = 2030-03-30T12:00:00\n'
+
+
+@pytest.fixture(autouse=True)
+def _in_own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write(tmp_path, {"roster.csv": ROSTER})
+
+
+def command(line, *more, code=0):
+    result = CliRunner().invoke(cli, [*line.split(), *more], catch_exceptions=False)
+    assert result.exit_code == code, result.output
+    return result.output
+
+
+def put(
+    folder,
+    student,
+    passed="ab",
+    assignment="01_one",
+    questions=(),
+    status="graded",
+    answer="so",
+    **origin,
+):
+    """A submission of an assignment with the exercises a (60 points) and b (40)."""
+    outline = Outline(
+        assignment, "Homework", {"a": 60, "b": 40}, tuple(questions), {"why": "because"}
+    )
+    exercises = tuple(
+        ExerciseResult(
+            name, "passed" if name in passed else "failed", most * (name in passed), most
+        )
+        for name, most in outline.exercises.items()
+        if status == "graded"
+    )
+    score = sum(e.score for e in exercises) if exercises else None
+    result = SubmissionResult(student, status, score, 100, exercises, answers={"why": answer})
+    with open_gradebook(folder / "grades", create=True) as book:
+        suite, seed = records.register(book, outline, {})
+        with book.transaction():
+            records.receive(
+                book,
+                assignment,
+                student,
+                Origin(**origin),
+                {"a.py": f"{passed}{answer}".encode()},
+                "",
+            )
+            submission = records.current_submissions(book, assignment)[student]
+            records.record(book, submission, Conditions(suite, seed, "", "cpu", True), result)
+
+
+def exported(folder, what="csv 1", *options):
+    command(f"export {what} --to out.csv", *options)
+    return {
+        row["student"]: row for row in csv.DictReader(io.StringIO((folder / "out.csv").read_text()))
+    }
+
+
+def column(rows, name="score"):
+    return {student: row[name] for student, row in rows.items()}
+
+
+def policy(folder, text):
+    write(folder, {"grades/policy.toml": text})
+
+
+@pytest.mark.parametrize(
+    ("time", "rules", "score"),
+    [
+        ("2030-03-30T12:00:00", "", "100"),
+        ("2030-03-30T11:00:01+00:00", "", "90"),
+        ("2030-03-30T12:15:00", "grace_minutes = 15", "100"),
+        ("2030-03-30T12:16:00", "grace_minutes = 15", "90"),
+        ("2030-03-31T12:30:00", "", "90"),  # the clocks went forward, so this is 23.5 hours later
+        ("2030-03-31T13:30:00", "", "80"),
+        ("2030-03-31T13:30:00", "slip_days = 1", "90"),
+        ("2030-05-01T12:00:00", "", "0"),
+        (None, "", "100"),
+    ],
+)
+def test_lateness(tmp_path, time, rules, score):
+    put(tmp_path, "ann", time=time)
+    policy(tmp_path, DUE.format(rules))
+    assert column(exported(tmp_path)) == {"ann": score}
+
+
+def test_an_extension_and_an_excusal_take_effect_at_once(tmp_path):
+    put(tmp_path, "ann", time="2030-04-01T23:00:00")
+    command("roster roster.csv")
+    policy(tmp_path, DUE.format("") + 'extensions = { "Ann A" = 2030-04-01 }\nexcused = ["bo"]')
+    rows = exported(tmp_path, "csv 1", "--as-zero", "missing")
+    assert column(rows) == {"01": "100", "02": "", "03": "0"}
+    assert column(rows, "status") == {"01": "graded", "02": "excused", "03": "missing"}
+
+
+def test_slip_days_go_to_the_earliest_deadline(tmp_path):
+    put(tmp_path, "ann", time="2030-04-01T00:00:00")
+    put(tmp_path, "ann", assignment="02_two", time="2030-03-02T12:00:00")
+    policy(tmp_path, DUE.format("slip_days = 3") + "[assignments.02_two]\ndue = 2030-02-28")
+    assert [exported(tmp_path, f"csv {n}")["ann"]["slip_days"] for n in (2, 1)] == ["2", "1"]
+
+
+def test_late_by_an_unknown_time_is_no_grade_until_the_time_is_given(tmp_path):
+    put(tmp_path, "ann", late=True)
+    policy(tmp_path, DUE.format(""))
+    assert (exported(tmp_path)["ann"]["status"], column(exported(tmp_path))) == (
+        "time_unknown",
+        {"ann": ""},
+    )
+    policy(tmp_path, DUE.format("") + "submitted = { ann = 2030-03-30T18:00:00 }")
+    assert column(exported(tmp_path)) == {"ann": "90"}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("percent_a_day = 1", "unknown field `percent_a_day`"),
+        ('timezone = "Berlin"', "is not a time zone"),
+        ("[assignments.1]\ndue = 2030-03-30", "needs a line such as timezone"),
+        ('[assignments.1]\nexcused = ["anne"]', "'anne' has handed nothing in"),
+        ("[assignments.1]\n[assignments.one]", "two tables for 01_one"),
+    ],
+)
+def test_a_slip_in_the_policy_is_an_error(tmp_path, text, cause):
+    put(tmp_path, "ann", time="2030-03-30T12:00:00+00:00")
+    policy(tmp_path, text)
+    assert cause in command("export csv 1 --to out.csv", code=2)
+
+
+def test_an_older_attempt_does_not_replace_a_newer_one(tmp_path):
+    put(tmp_path, "ann", time="2030-03-02T00:00:00")
+    with open_gradebook(tmp_path / "grades") as book, book.transaction():
+        records.receive(
+            book, "01_one", "ann", Origin(time="2030-03-01T00:00:00"), {"a.py": b""}, ""
+        )
+        records.receive(
+            book, "01_one", "ann", Origin(time="2030-03-03T00:00:00"), {"a.pdf": b""}, ""
+        )
+        assert book.one("SELECT count(*) FROM submissions") == 3
+    assert column(exported(tmp_path)) == {"ann": "100"}
+
+
+def test_totals_weigh_drop_and_stay_blank_while_anything_is_open(tmp_path):
+    for assignment, passed in (("01_one", "ab"), ("02_two", "a"), ("03_three", "b")):
+        put(tmp_path, "ann", passed, assignment)
+    put(tmp_path, "bo", "a")
+    command("roster roster.csv")
+    policy(
+        tmp_path, 'drop_lowest = 1\n[assignments.1]\nweight = 3\n[assignments.3]\nexcused = ["bo"]'
+    )
+    assert column(exported(tmp_path, "totals"), "total") == {"01": "90", "02": "", "03": ""}
+    assert column(exported(tmp_path, "totals", "--as-zero", "missing"), "total") == {
+        "01": "90",
+        "02": "60",
+        "03": "0",
+    }
+
+
+def test_gaps_are_zero_only_when_asked(tmp_path):
+    why = [Question("why", 10, "Why?")]
+    put(tmp_path, "ann", questions=why)
+    put(tmp_path, "bo", questions=why, status="unreadable")
+    put(tmp_path, "cy", questions=why, status="grader_error")
+    rows = exported(tmp_path)
+    assert column(rows) == {"ann": "100", "bo": "", "cy": ""}
+    assert (rows["ann"]["max_score"], rows["ann"]["unmarked"], rows["ann"]["why"]) == (
+        "100",
+        "why",
+        "",
+    )
+    assert column(exported(tmp_path, "totals"), "total") == {"ann": "", "bo": "", "cy": ""}
+    rows = exported(tmp_path, "csv 1", "--as-zero", "unreadable", "--as-zero", "unmarked")
+    assert (column(rows), rows["ann"]["max_score"]) == ({"ann": "100", "bo": "0", "cy": ""}, "110")
+
+
+def test_marks_survive_a_new_result_and_are_flagged_if_their_basis_moved(tmp_path):
+    why = [Question("why", 10, "Why?")]
+    put(tmp_path, "ann", "", questions=why)
+    command("mark 1 a ann --points 30 --author ta")
+    command("mark 1 why ann --rubric 2 --author ta")
+    assert (exported(tmp_path)["ann"]["score"], exported(tmp_path)["ann"]["remarks"]) == ("35", "")
+    put(tmp_path, "ann", "ab", questions=why, answer="otherwise")
+    row = exported(tmp_path)["ann"]
+    assert row["score"] == "75"
+    assert "ta overrode `a` when it stood at 0. It now stands at 60." in row["remarks"]
+    assert "The answer to `why` has changed" in row["remarks"]
+    command("mark 1 a ann --replace")
+    assert exported(tmp_path)["ann"]["score"] == "105"
+
+
+def test_a_mark_is_not_overwritten_unasked_and_stays_in_range(tmp_path):
+    put(tmp_path, "ann", status="unreadable")
+    put(tmp_path, "bo")
+    command("mark 1 total bo --points 50 --author first")
+    assert "first has given `total` 50 points" in command("mark 1 total ann bo --points 70", code=2)
+    assert "from 0 to 100" in command("mark 1 total ann --points nan", code=2)
+    assert column(exported(tmp_path)) == {"ann": "", "bo": "50"}
+    command("mark 1 total ann bo --points 70 --replace")
+    assert column(exported(tmp_path)) == {"ann": "70", "bo": "70"}
+
+
+def test_unmatched_work_is_listed_until_it_is_matched(tmp_path):
+    put(tmp_path, "mystery")
+    command("roster roster.csv")
+    assert exported(tmp_path)["mystery"]["status"] == "unmatched"
+    command("match 1 mystery ann 03")
+    assert column(exported(tmp_path)) == {"01": "100", "02": "", "03": "100"}
+
+
+def test_names_stay_text_in_a_workbook(tmp_path):
+    put(tmp_path, "bo", "a")
+    command("roster roster.csv")
+    command("export xlsx 1 --to out.xlsx")
+    row = openpyxl.load_workbook(tmp_path / "out.xlsx").active[3]
+    assert [(cell.value, cell.data_type) for cell in row[:3]] == [
+        ("02", "s"),
+        ("=Bo B", "s"),
+        (60, "n"),
+    ]
+    assert exported(tmp_path)["02"]["name"] == "'=Bo B"
+
+
+CANVAS = """\ufeffStudent;ID;SIS User ID;SIS Login ID;Section;Quiz (7000);Homework (7001);Current Score
+;;;;;;Manual Posting;
+    Points Possible;;;;;5,00;10,00;(read only)
+A, Ann;4101;01;ann;S;1,00;;1
+B, Bo;4102;02;bo;S;2,00;7,00;1
+C, Cy;4103;03;cy;S;3,00;;1
+"""
+
+
+@pytest.mark.parametrize("roster", [None, "roster.csv", "canvas.csv"])
+def test_canvas_gets_its_own_export_back_without_the_ungraded(tmp_path, roster):
+    write(tmp_path, {"canvas.csv": CANVAS})
+    put(tmp_path, "aann_4101", "a", platform="canvas", name="aann", id="4101")
+    if roster:
+        command(f"roster {roster}")
+        policy(tmp_path, '[assignments.1]\nexcused = ["cy"]')
+    command("export canvas 1 --template canvas.csv --to out.csv")
+    assert (tmp_path / "out.csv").read_text().splitlines() == [
+        "Student;ID;SIS User ID;SIS Login ID;Section;Homework (7001)",
+        "    Points Possible;;;;;10,00",
+        "A, Ann;4101;01;ann;S;6,00",
+        *(["C, Cy;4103;03;cy;S;EX"] if roster else []),
+    ]
+    assert "Quiz (7000); Homework (7001)" in command(
+        "export canvas 1 --template canvas.csv --to out.csv --column x", code=2
+    )
+    assert "would overwrite" in command(
+        "export canvas 1 --template canvas.csv --to canvas.csv", code=2
+    )
+
+
+def test_moodle_gets_its_worksheet_filled_in_and_a_zip_that_it_can_place(tmp_path):
+    head = "Identifier,Full name,Grade,Maximum Grade,Last modified (grade),Feedback comments"
+    write(
+        tmp_path,
+        {"w.csv": f"{head}\nParticipant 5,Ann A,,50.00,-,\nParticipant 6,Ann A,3.00,50.00,-,Old\n"},
+    )
+    folder = "Ann A_5_assignsubmission_file/"
+    put(tmp_path, "Ann A_5", "b", platform="moodle", name="Ann A", id="5", prefix=folder)
+    command("mark 1 a", "Ann A_5", "--points", "10", "--comment", "x<y")
+    command("export moodle 1 --template w.csv --to out.csv")
+    assert (tmp_path / "out.csv").read_text().splitlines() == [
+        head,
+        "Participant 5,Ann A,25.00,50.00,-,a: x&lt;y",
+        "Participant 6,Ann A,3.00,50.00,-,Old",
+    ]
+    command("export feedback 1 --to out.zip")
+    page = zipfile.ZipFile(tmp_path / "out.zip").read(f"{folder}feedback.html").decode()
+    assert "From the staff: x&lt;y" in page
+    assert "50 of 100 points." in page
+
+
+def test_brightspace_gets_guarded_ids_and_line_ends(tmp_path):
+    put(tmp_path, "ann", "a")
+    assert "needs a roster" in command("export brightspace 1 --to out.csv", code=2)
+    command("roster roster.csv")
+    command("export brightspace 1 --to out.csv")
+    assert (tmp_path / "out.csv").read_text().splitlines() == [
+        "Username,Homework Points Grade,End-of-Line Indicator",
+        "#ann,60,#",
+    ]
