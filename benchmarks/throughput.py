@@ -112,7 +112,8 @@ def main(names: tuple[str, ...], size: int, peer_size: int, form: str, jobs: int
             ours = timed(*AUTOGRADER, "grade", assignment.name, given, *options, cwd=root)
             results = json.loads((root / "run.json").read_bytes())["submissions"]
             assert all(result["status"] == "graded" for result in results)
-            line = f"{assignment.name}: {size} {form} in {ours:.1f} s, {1000 * ours / size:.0f} ms each"
+            line = f"{assignment.name}: {size} {form} in {ours:.1f} s"
+            line += f", {1000 * ours / size:.0f} ms each"
             if peers := files[:peer_size]:
                 folder = folder_with_all_tests(assignment, root / "peer")
                 started = time.perf_counter()

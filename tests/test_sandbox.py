@@ -78,9 +78,9 @@ def test_spawned_processes_give_the_same_verdicts(assignment):
 
 @linux_only
 def test_the_canary_notices_an_open_sandbox():
-    with open_sandbox(Settings(confined=False)) as sandbox:
-        with pytest.raises(NoConfinementError, match="able to read"):
-            prove_confinement(sandbox, [Path(__file__)])
+    refusal = pytest.raises(NoConfinementError, match="able to read")
+    with open_sandbox(Settings(confined=False)) as sandbox, refusal:
+        prove_confinement(sandbox, [Path(__file__)])
 
 
 @linux_only

@@ -24,7 +24,7 @@ class _Commands(click.Group):
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="dl4nlp-autograder")
+@click.version_option(package_name="autograder")
 @options.course_option
 def cli() -> None:
     """Grade programming assignments by comparing outputs and gradients with a reference.
@@ -36,7 +36,14 @@ def cli() -> None:
 for _command in (
     *(grade.demo, grade.grade, student.check, marking.review, marking.mark, marking.answers),
     *(term.roster, term.match, term.show, term.export),
-    *(course.list_assignments, course.solution, course.doctor, author.build, author.verify),
+    *(
+        course.list_assignments,
+        course.solution,
+        course.doctor,
+        author.build,
+        author.release,
+        author.verify,
+    ),
 ):
     cli.add_command(_command)
 

@@ -1,16 +1,18 @@
 """Commands for whoever writes a course."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from autograder.cli.course import chosen_course
-from autograder.cli.options import course_option, device_option, jobs_option
+from autograder.cli.options import FOLDER, course_option, device_option, jobs_option
 
 if TYPE_CHECKING:
     from autograder.grading.grader import Grader
 
+SEEDS = 2
 assignments_argument = click.argument("assignments", metavar="[ASSIGNMENT]...", nargs=-1)
 
 
@@ -34,7 +36,7 @@ def build(assignments: tuple[str, ...]) -> None:
 @click.option(
     "--seeds",
     type=click.IntRange(min=1),
-    default=2,
+    default=SEEDS,
     show_default=True,
     help="How many sets of hidden inputs to try.",
 )
@@ -56,6 +58,27 @@ def verify(
         mutation = mutating.mutate(grader, jobs or cores()) if mutate else None
         sound &= show_soundness(grader, findings, mutation, seeds)
     raise SystemExit(0 if sound else 1)
+
+
+@click.command()
+@click.argument("assignment")
+@click.option("--to", required=True, type=FOLDER, help="The folder to write the kit into.")
+@jobs_option
+@course_option
+def release(assignment: str, to: Path, jobs: int | None) -> None:
+    """Write the kit that students get, as a folder and a zip, if the assignment is sound."""
+    from autograder.authoring import verify as verifying
+    from autograder.authoring.release import write_kit
+    from autograder.authoring.soundness import show_soundness
+    from autograder.grading.pool import cores
+
+    for grader in _graders((assignment,), "cpu"):
+        if not show_soundness(
+            grader, verifying.verify(grader, SEEDS, jobs or cores()), None, SEEDS
+        ):
+            raise SystemExit(1)
+        folder = write_kit(grader, to)
+        click.echo(f"Hand out {folder}.zip. Its SETUP.md tells students how to begin.")
 
 
 def _graders(names: tuple[str, ...], device: str) -> Iterator["Grader"]:

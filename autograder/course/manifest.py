@@ -36,6 +36,7 @@ class Manifest(Struct, frozen=True, forbid_unknown_fields=True):
     questions: dict[str, Question] = {}
     banned: tuple[Ban, ...] = ()
     given: tuple[str, ...] = ()  # modules that students get as they are
+    requires: tuple[str, ...] = ()  # what students install for the handout's experiments
     preload: tuple[str, ...] = ()
     limits: Limits = Limits()
 

@@ -96,6 +96,11 @@ def _check_format(book: Gradebook, path: Path) -> None:
         raise UserError(f"{path} was written by a newer release. Upgrade dl4nlp-autograder.")
 
 
+def only(column: str, students: list[str] | None) -> str:
+    """A condition for a query whose parameter `students` is that list as JSON."""
+    return "" if students is None else f"AND {column} IN (SELECT value FROM json_each(:students))"
+
+
 def to_json(value: object) -> str:
     return msgspec.json.encode(value).decode()
 

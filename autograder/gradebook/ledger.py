@@ -1,6 +1,6 @@
 """Grades as they stand: each person's work under the roster and the policy. Nothing is stored."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Set
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cache
@@ -10,7 +10,7 @@ from autograder.gradebook.database import Gradebook
 from autograder.gradebook.policy import FILE, Policy, Terms, read_policy
 from autograder.gradebook.records import Outline, current_submissions, outlines
 from autograder.gradebook.roster import Person, Roster
-from autograder.gradebook.work import Work, load_work
+from autograder.gradebook.work import Work, load_origins, load_work
 
 UNMATCHED = "Say whose it is with `autograder match`."
 
@@ -45,15 +45,27 @@ class Ledger:
         self.outlines = outlines(book)
         self.roster = Roster(book)
         self.policy = read_policy(book.folder, self.outlines) if with_policy else Policy()
-        self.lines = cache(self._lines)
-        self._handed_in = cache(self._match)
+        self._owners = cache(lambda name: self.roster.owners(name, load_origins(book, name)))
 
     def terms(self, assignment: str) -> Terms:
         return self.policy.assignments.get(assignment, Terms())
 
+    def lines(self, assignment: str, among: Set[str] | None = None) -> list[Line]:
+        """The roster in order, and then any work that is nobody's on it, or only `among` these."""
+        lines = self._handed_in(assignment, among)
+        if self.policy.slip_days and (late := [line for line in lines if line.days_late]):
+            left = self._slip_days_left(assignment, {line.person.id for line in late})
+            for line in late:
+                line.slip_days = min(line.days_late, left[line.person.id])
+        for line in lines:
+            self._score(line, self.outlines[assignment])
+        return lines
+
     def lines_of(self, assignment: str, student: str) -> list[Line]:
         """Those of the people whose submission this is."""
-        return [x for x in self.lines(assignment) if x.work and x.work.student == student]
+        among = {person.id for person in self._owners(assignment)[student]}
+        lines = self.lines(assignment, among or None)
+        return [line for line in lines if line.work and line.work.student == student]
 
     def submission_of(self, assignment: str, wanted: str) -> str:
         """Staff may name a submission, or somebody on the roster."""
@@ -65,22 +77,18 @@ class Ledger:
                 return line.work.student
         raise UserError(f"There is no submission of {assignment} by {wanted!r}.")
 
-    def _lines(self, assignment: str) -> list[Line]:
-        """The roster in order, and then any work that is nobody's on it."""
-        lines = self._handed_in(assignment)
-        if self.policy.slip_days and any(line.days_late for line in lines):
-            self._spend_slip_days(assignment)
-        for line in lines:
-            self._score(line, self.outlines[assignment])
-        return lines
-
-    def _match(self, assignment: str) -> list[Line]:
-        lines = {id: Line(person, None, "missing") for id, person in self.roster.people.items()}
+    def _handed_in(self, assignment: str, among: Set[str] | None) -> list[Line]:
+        """Lines with their work and their lateness, but no score yet."""
+        found, people = self._owners(assignment), self.roster.people
+        students = None
+        if among is not None:
+            found = {s: [p for p in found[s] if p.id in among] for s in found}
+            students = [student for student in found if found[student]]
+        lines = {id: Line(people[id], None, "missing") for id in among or people if id in people}
         unmatched = []
-        everyone = load_work(self.book, assignment)
-        found = self.roster.owners(assignment, {s: work.origin for s, work in everyone.items()})
+        everyone = load_work(self.book, assignment, students)
         for work in sorted(everyone.values(), key=lambda work: work.submission):
-            owners = found[work.student]
+            owners = found.get(work.student, [])
             if not owners:
                 unmatched.append(Line(Person(work.student), work, "unmatched", remarks=[UNMATCHED]))
             for person in owners:
@@ -101,16 +109,15 @@ class Ledger:
 
         def person(name: str) -> str:
             # A slip here would cost somebody points without a word.
-            try:
-                return (
-                    self.roster.find(name).id if self.roster.people or name not in lines else name
-                )
-            except UserError as error:
-                where = f"{self.book.folder / FILE}, {assignment}"
-                raise UserError(
-                    f"{where}: "
-                    f"{error if self.roster.people else f'{name!r} has handed nothing in, and there is no roster.'}"
-                ) from None
+            where = f"{self.book.folder / FILE}, {assignment}"
+            if self.roster.people:
+                try:
+                    return self.roster.find(name).id
+                except UserError as error:
+                    raise UserError(f"{where}: {error}") from None
+            if name not in self._owners(assignment):
+                raise UserError(f"{where}: {name!r} has handed nothing in, and there is no roster.")
+            return name
 
         extensions = {person(name): when for name, when in terms.extensions.items()}
         submitted = {person(name): when for name, when in terms.submitted.items()}
@@ -133,23 +140,19 @@ class Ledger:
                         f"Late, by an unknown time. Give it under `submitted` in {FILE}."
                     )
 
-    def _spend_slip_days(self, assignment: str) -> None:
-        """They go to the earliest deadlines first."""
+    def _slip_days_left(self, assignment: str, people: Set[str]) -> dict[str, int]:
+        """For this assignment, after the earlier deadlines have taken theirs."""
 
         def deadline(name: str) -> tuple[datetime, str]:
             due = self.terms(name).due
             return self.policy.moment(due) if due else datetime.max.replace(tzinfo=UTC), name
 
-        spent: dict[str, int] = {}
-        for name in sorted(self.outlines, key=deadline):
-            if name == assignment or self.terms(name).due:
-                for line in self._handed_in(name):
-                    if line.days_late:
-                        used = spent.get(line.person.id, 0)
-                        line.slip_days = min(line.days_late, self.policy.slip_days - used)
-                        spent[line.person.id] = used + line.slip_days
-            if name == assignment:
-                return
+        left = dict.fromkeys(people, self.policy.slip_days)
+        for name in self.outlines:
+            if self.terms(name).due and deadline(name) < deadline(assignment):
+                for line in self._handed_in(name, people):
+                    left[line.person.id] = max(0, left[line.person.id] - line.days_late)
+        return left
 
     def _score(self, line: Line, outline: Outline) -> None:
         questions = outline.questions if self.terms(outline.name).written else ()

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from autograder.errors import UserError
-from autograder.gradebook.database import Gradebook, now
+from autograder.gradebook.database import Gradebook, now, only, to_json
 from autograder.gradebook.records import Brief, Outline
 
 TOTAL = "total"
@@ -51,12 +51,16 @@ def basis(outline: Outline, brief: Brief | None, item: str) -> str:
 
 
 def current_marks(
-    book: Gradebook, assignment: str, student: str | None = None
+    book: Gradebook, assignment: str, students: list[str] | None = None
 ) -> dict[str, dict[str, Mark]]:
     """By student and item."""
     marks: dict[str, dict[str, Mark]] = {}
-    query = f"SELECT {COLUMNS} FROM marks WHERE assignment = ? AND student = coalesce(?, student)"
-    for row in book.execute(f"{query} ORDER BY student, item, id", (assignment, student)):
+    rows = book.execute(
+        f"SELECT {COLUMNS} FROM marks WHERE assignment = :assignment "
+        f"{only('student', students)} ORDER BY student, item, id",
+        {"assignment": assignment, "students": to_json(students)},
+    )
+    for row in rows:
         marks.setdefault(row[1], {})[row[2]] = Mark(*row)
     return marks
 
@@ -83,7 +87,7 @@ def add_marks(
     comment: str,
     author: str,
 ) -> None:
-    """Mark all the students in `seen`, or none. It has the last mark that the author saw of each."""
+    """Mark all the students in `seen`, or none. It has the last mark of each that was seen."""
     check_points(outline, item, points)
     if not author.strip():
         raise UserError("A mark needs its author's name.")

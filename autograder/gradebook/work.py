@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import msgspec
 
-from autograder.gradebook.database import Gradebook
+from autograder.gradebook.database import Gradebook, only, to_json
 from autograder.gradebook.marks import TOTAL, Mark, basis, current_marks
 from autograder.gradebook.records import Brief, Outline
 from autograder.results import Origin
@@ -70,17 +70,26 @@ class Work:
         return flags
 
 
-def load_work(book: Gradebook, assignment: str, student: str | None = None) -> dict[str, Work]:
-    """Everybody's, or one student's. A run under tests that have since changed does not count."""
-    marks = current_marks(book, assignment, student)
+def load_origins(book: Gradebook, assignment: str) -> dict[str, Origin]:
+    rows = book.execute(
+        "SELECT current.student, origin FROM current JOIN submissions ON id = submission "
+        "WHERE current.assignment = ?",
+        (assignment,),
+    )
+    return {student: _origin(origin) for student, origin in rows}
+
+
+def load_work(
+    book: Gradebook, assignment: str, students: list[str] | None = None
+) -> dict[str, Work]:
+    """Everybody's, or these students'. A run under tests that have since changed does not count."""
+    marks = current_marks(book, assignment, students)
     rows = book.execute(
         "SELECT current.student, current.submission, origin, brief FROM current "
-        "JOIN submissions ON submissions.id = current.submission "
-        "LEFT JOIN runs ON runs.id = run AND suite = (SELECT suite FROM assignments WHERE name = "
-        ":a) "
-        "WHERE current.assignment = :a AND current.student = coalesce(:s, current.student) "
-        "ORDER BY current.student",
-        {"a": assignment, "s": student},
+        "JOIN submissions ON submissions.id = current.submission LEFT JOIN runs "
+        "ON runs.id = run AND suite = (SELECT suite FROM assignments WHERE name = :assignment) "
+        f"WHERE current.assignment = :assignment {only('current.student', students)} ORDER BY 1",
+        {"assignment": assignment, "students": to_json(students)},
     )
     return {
         name: Work(

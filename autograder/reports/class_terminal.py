@@ -86,12 +86,12 @@ def show_moves(console: Console, before: dict[str, Run], after: dict[str, Run]) 
     moves = []
     for student in sorted(before.keys() & after.keys()):
         old, new = before[student], after[student]
-        earlier = {e.name: e for e in old.result.exercises}
+        earlier = {e.name: e.score for e in old.result.exercises}
         changed = [
-            f"{e.name} {words.points(earlier[e.name].score if e.name in earlier else None)} → "
-            f"{e.score:g}" + (f" ({e.diagnosis or e.failures[0].claim})" if e.failures else "")
+            f"{e.name} {words.points(earlier.get(e.name))} → {e.score:g}"
+            + (f" ({e.diagnosis or e.failures[0].claim})" if e.failures else "")
             for e in new.result.exercises
-            if e.name not in earlier or earlier[e.name].score != e.score
+            if earlier.get(e.name) != e.score
         ]
         if old.result.score != new.result.score or changed:
             cause = "graded again"

@@ -83,7 +83,7 @@ def overview() -> str:
 @views.get("/<assignment>/submission/<int:number>")
 def student(number: int) -> str:
     name = _student(number)
-    work = load_work(g.book, g.assignment, name)[name]
+    work = load_work(g.book, g.assignment, [name])[name]
     return render_template(
         "student.html",
         work=work,
