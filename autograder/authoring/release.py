@@ -5,11 +5,12 @@ import hashlib
 import io
 import shutil
 import zipfile
-from importlib.metadata import requires, version
+from importlib.metadata import requires
 from pathlib import Path
 
 from packaging.requirements import Requirement
 
+from autograder import __version__
 from autograder.authoring.build import generate
 from autograder.course.assignment import PACKAGE
 from autograder.errors import UserError
@@ -50,7 +51,7 @@ def write_kit(grader: Grader, to: Path) -> Path:
         for p, data in generate(grader).items()
         if p.parent == assignment.student_folder
     }
-    wheel = f"{KIT}-{version(DISTRIBUTION)}-py3-none-any.whl"
+    wheel = f"{KIT}-{__version__}-py3-none-any.whl"
     packages = dict.fromkeys([*grader.spec.libraries, *assignment.manifest.requires])
     lines = [f"./{wheel}", *(name for name in packages if "._" not in name)]
     files |= {wheel: _wheel(), "SETUP.md": SETUP.encode()}
@@ -72,9 +73,9 @@ def _wheel() -> bytes:
     needs = (
         text for text in requires(DISTRIBUTION) or () if Requirement(text).name in CHECKER_NEEDS
     )
-    metadata = f"Metadata-Version: 2.1\nName: {KIT}\nVersion: {version(DISTRIBUTION)}\n"
+    metadata = f"Metadata-Version: 2.1\nName: {KIT}\nVersion: {__version__}\n"
     metadata += "Requires-Python: >=3.11\n" + "".join(f"Requires-Dist: {text}\n" for text in needs)
-    info = f"{KIT}-{version(DISTRIBUTION)}.dist-info"
+    info = f"{KIT}-{__version__}.dist-info"
     files[f"{info}/METADATA"] = metadata.encode()
     files[f"{info}/WHEEL"] = b"Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
     files[f"{info}/entry_points.txt"] = ENTRY_POINTS.encode()

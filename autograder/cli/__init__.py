@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from autograder import __version__
 from autograder.cli import author, course, grade, marking, options, student, term
 from autograder.errors import GraderError, UserError
 
@@ -24,7 +25,7 @@ class _Commands(click.Group):
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="autograder")
+@click.version_option(__version__)
 @options.course_option
 def cli() -> None:
     """Grade programming assignments by comparing outputs and gradients with a reference.

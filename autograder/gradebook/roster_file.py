@@ -41,7 +41,7 @@ def read_roster(path: Path) -> list[Person]:
         person = _person(cells)
         # Blank rows, a repeated header, and the rows that Canvas puts above and below its students.
         if (
-            not (person.id or person.name)
+            not heading(person.id + person.name)
             or heading(person.name) in NOT_STUDENTS
             or list(map(heading, row)) == headings
         ):
