@@ -4,6 +4,8 @@ from collections.abc import Collection, Iterable, Sequence
 
 from msgspec import Struct
 
+from autograder.spec import Exercise
+
 
 class Statement(Struct, frozen=True, array_like=True):
     file: str
@@ -24,6 +26,12 @@ class Program(Struct, frozen=True):
     sources: dict[str, str]
     blank: frozenset[str]  # exercises with no answer
     left_raise: frozenset[str]  # exercises answered below the stub's `raise`
+
+    def prerequisites(self, exercise: Exercise, among: Sequence[str]) -> list[str]:
+        """Those of the earlier exercises `among` that this answer, or the reference's, uses."""
+        indices = needed(self.statements, [exercise.name]) if among else []
+        used = {name for index in indices for name in self.statements[index].binds}
+        return [name for name in among if name in used or name in exercise.needs]
 
     def quote(self, file: str, line: int) -> str | None:
         """That line of the submission, if there is one."""

@@ -98,27 +98,31 @@ class Grader:
         try:
             for exercise in self.spec.exercises:
                 if only is None or exercise.name in only:
-                    failed = {result.name for result in results if result.status != "passed"}
-                    broken = [name for name in exercise.needs if name in failed]
-                    results.append(self._grade_exercise(program, exercise, broken))
+                    results.append(self._grade_exercise(program, exercise, results))
         finally:
             self.student.vacate()
             self.stand_in.vacate()
         return results
 
     def _grade_exercise(
-        self, program: Program, exercise: Exercise, broken: Sequence[str]
+        self, program: Program, exercise: Exercise, earlier: Sequence[ExerciseResult]
     ) -> ExerciseResult:
         if exercise.name in program.blank:
             return not_attempted(exercise)
+        failed = {result.name: result.status for result in earlier if result.status != "passed"}
+        broken = program.prerequisites(exercise, list(failed))
         attempt, used, public = self._confirmed(program, exercise, broken)
-        if attempt.status == "forbidden" and len(broken) < len(exercise.needs):
+        if attempt.status == "forbidden":
             # The call may belong to a prerequisite, which has bans of its own.
-            attempt, used, public = self._confirmed(program, exercise, exercise.needs)
-        if attempt.failures and used:
-            # The answer may be written to suit the student's own prerequisite.
+            everything = program.prerequisites(exercise, [result.name for result in earlier])
+            if everything != broken:
+                attempt, used, public = self._confirmed(program, exercise, everything)
+        # The answer may be written to suit the student's own prerequisite, or use it in a way
+        # that no stand-in can serve.
+        if attempt.failures and broken and not {*broken} <= program.blank:
             self.student.vacate()
-            own, _ = self._attempt(program, exercise, (), FIRST_SHARE)
+            loops = attempt.status == "timeout" or any(failed[n] == "timeout" for n in broken)
+            own, _ = self._attempt(program, exercise, (), FIRST_SHARE if loops else 1)
             if not own.failures:
                 return exercise_result(exercise, own)
         diagnosis = None

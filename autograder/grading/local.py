@@ -72,7 +72,9 @@ def check(workplace: Workplace, only: tuple[str, ...] = ()) -> SubmissionResult:
             if exercise.name in program.blank:
                 results.append(not_attempted(exercise))
                 continue
-            broken = [r.name for r in results if r.name in exercise.needs and r.status != "passed"]
+            broken = program.prerequisites(
+                exercise, [r.name for r in results if r.status != "passed"]
+            )
             looping = any(r.status == "timeout" for r in results if r.name in broken)
             seconds = exercise.seconds / 10 if looping else None
             tests = suite.public(exercise)

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 from autograder.results import Origin
 
 CANVAS = re.compile(
-    r"(?P<prefix>(?P<name>\w*?)(?P<late>_LATE)?_(?P<id>\d+)_(?:(?P<order>\d+)_|(?=(?:text|link)\.html$)))"
+    r"(?P<prefix>(?P<name>\w*?)(?P<late>_LATE)?_(?P<id>\d+)_(?:(?P<order>\d{3,})_|(?=(?:text|link)\.html$)))"
     r"(?P<file>.+)"
 )
 CANVAS_ANONYMOUS = re.compile(
@@ -25,7 +25,7 @@ BRIGHTSPACE = re.compile(
     r"(?P<hour>\d\d?)_?(?P<minute>\d\d) (?P<half>[AP])M)(?: - (?P<file>.+))?"
 )
 MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
-# A student's own `data_2030_01_x.py` fits Canvas's pattern, so a few such names prove nothing.
+# A student's own `data_2030_100_x.py` fits Canvas's pattern, so a few such names prove nothing.
 MIN_SHARE = 0.5
 
 

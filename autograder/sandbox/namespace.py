@@ -107,4 +107,8 @@ class Modules(importlib.abc.MetaPathFinder, importlib.abc.Loader):
 
     def exec_module(self, module: ModuleType) -> None:
         self.imported.append(module.__name__)
-        Namespace(module, self.program.helpers.get(module.__name__, ()))
+        statements = self.program.helpers.get(module.__name__, ())
+        # Answers may live in a helper file, and call each other there.
+        bound = {name for statement in statements for name in statement.binds}
+        stand_ins = {name: value for name, value in self.main.replaced.items() if name in bound}
+        Namespace(module, statements).replace(stand_ins)

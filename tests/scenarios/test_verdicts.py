@@ -190,6 +190,21 @@ SCENARIOS = [
         answering(merge_heads="return MultiHeadAttention(12, 3)(x.flatten(2))"),
         {"merge_heads": "raised"},
     ),
+    Scenario(
+        "calls_what_the_reference_does_not",
+        answering(
+            split_heads=UNFINISHED,
+            merge_heads="return split_heads(x.flatten(2), x.size(2)).flatten(2)",
+        ),
+        {"split_heads": "not_attempted"},
+        "merge_heads with split_heads",
+    ),
+    Scenario(
+        "charged_once_in_a_helper_file",
+        {"transformer.py": "from mine import *", "mine.py": answering(attention=UNSCALED)},
+        ATTENTION,
+        "Transformer with attention",
+    ),
     # Banned shortcuts.
     Scenario(
         "banned",
