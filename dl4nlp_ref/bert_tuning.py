@@ -27,6 +27,7 @@ def freeze(bert: Bert, n_top: int) -> None:
 class Adapter(nn.Module):
     """A narrow residual layer. `up` starts at zero, so a new adapter changes nothing.
 
+    >>> import torch
     >>> Adapter(d_model=3, d_narrow=2)(torch.tensor([1.0, 2.0, 3.0])).tolist()
     [1.0, 2.0, 3.0]
     """

@@ -40,6 +40,9 @@ def _stands_alone(char: str) -> bool:
 def bert_words(text: str, lower_case: bool = True) -> list[str]:
     """Cut at white space and around punctuation. Lower-casing also takes the accents off.
 
+    Python's Unicode tables decide what is punctuation or an accent. Other tokenisers have their own
+    tables, and differ on a few rare characters.
+
     >>> bert_words("Café, s'il vous [MASK]!")
     ['cafe', ',', 's', "'", 'il', 'vous', '[MASK]', '!']
     """

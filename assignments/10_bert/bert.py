@@ -48,6 +48,9 @@ def _stands_alone(char: str) -> bool:
 def bert_words(text: str, lower_case: bool = True) -> list[str]:
     """Cut at white space and around punctuation. Lower-casing also takes the accents off.
 
+    Python's Unicode tables decide what is punctuation or an accent. Other tokenisers have their own
+    tables, and differ on a few rare characters.
+
     >>> bert_words("Café, s'il vous [MASK]!")
     ['cafe', ',', 's', "'", 'il', 'vous', '[MASK]', '!']
     """
@@ -458,6 +461,7 @@ def freeze(bert: Bert, n_top: int) -> None:
 class Adapter(nn.Module):
     """A narrow residual layer. `up` starts at zero, so a new adapter changes nothing.
 
+    >>> import torch
     >>> Adapter(d_model=3, d_narrow=2)(torch.tensor([1.0, 2.0, 3.0])).tolist()
     [1.0, 2.0, 3.0]
     """

@@ -139,9 +139,10 @@ def test_masked_token_head(impl, rand, expect):
 @exercise("mlm_loss")
 def test_mlm_loss(impl, rand, expect):
     """Every selected position of the batch has the same weight, and the others have none."""
-    labels = rand.integers(2, 5, high=7).where(padding([1, 4], 5), IGNORE)
-    labels[1, 1] = 0
-    expect.with_gradients(impl.mlm_loss, logits=rand(2, 5, 7, scale=2), labels=labels)
+    labels = rand.integers(2, 5, high=7, low=1).where(padding([1, 4], 5), IGNORE)
+    logits = rand(2, 5, 7, scale=2)
+    labels[1, 1], logits[1, 1, 0] = 0, -30  # id 0 is a label like any other
+    expect.with_gradients(impl.mlm_loss, logits=logits, labels=labels)
 
 
 @exercise("mlm_loss")
