@@ -224,6 +224,7 @@ def test_moodles_worksheet_tells_two_of_one_name_apart(book, tmp_path):
     assert save_roster(book, read_roster(tmp_path / "w.csv"), replace=False) == (0, 3)
     (owner,) = Roster(book).owners("a", {"x": Origin("moodle", "Jane Doe", "5")})["x"]
     assert owner.id == "4102"
+    assert Roster(book).owners("a", {"x": Origin("moodle", "Group of five", "5")}) == {"x": []}
 
 
 def test_a_roster_can_be_replaced(book):

@@ -111,6 +111,15 @@ def test_trusting_one_submission_does_not_unconfine_the_others(folder):
     assert "a,,,4.5,not_graded" in (folder / "out.csv").read_text()
 
 
+def test_a_wrong_download_can_be_undone(folder):
+    write(folder, {"right/a_1_100_v.py": RIGHT, "wrong/a_1_200_v.py": "another_week = 1"})
+    statuses = [
+        grade(folder, *TINY, *arguments)["a_1"]["status"]
+        for arguments in (["right"], ["wrong"], ["right"], ["right", "--force"])
+    ]
+    assert statuses == ["graded", "unreadable", "unreadable", "graded"]
+
+
 def test_a_killed_run_resumes(folder):
     write(folder, {f"class/{number}.py": SLOW for number in range(12)})
     grader = start(folder, "class", "-j1")

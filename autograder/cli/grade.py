@@ -31,7 +31,9 @@ DEMO_ASSIGNMENT = "09_transformer"
 @json_option
 @jobs_option
 @device_option
-@click.option("--force", is_flag=True, help="Also grade what has not changed.")
+@click.option(
+    "--force", is_flag=True, help="Grade these files even if they are unchanged, or older."
+)
 @click.option("--unconfined", is_flag=True, help="Let submissions reach your files and network.")
 @course_option
 def grade(
@@ -99,7 +101,6 @@ def _grade(
 
     from rich.console import Console
 
-    from autograder.errors import UserError
     from autograder.gradebook.database import open_gradebook
     from autograder.gradebook.ledger import Ledger
     from autograder.grading.term import update
@@ -117,8 +118,6 @@ def _grade(
         runs = done.after | done.made
         students = {submission.student for submission in found.submissions} or runs.keys()
         results = [runs[student].result for student in sorted(students)]
-        if not results:
-            raise UserError(f"There is no submission of {assignment.name}. Give a PATH.")
         page = publish(book, done.outline, done.after)
         if json_file:
             json_file.write_bytes(as_json(assignment.name, results))

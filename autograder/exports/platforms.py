@@ -31,7 +31,9 @@ class _Finder:
         self.by_identifier: dict[str, list[Line]] = {}
         for line in self.lines:
             if line.work and line.work.origin.platform == platform:
-                self.by_number.setdefault(line.work.origin.id, []).append(line)
+                origin = line.work.origin
+                key = _participant(origin.id, origin.name) if platform == "moodle" else origin.id
+                self.by_number.setdefault(key, []).append(line)
             for value in {fold(line.person.id), *(fold(v) for _, v in line.person.identifiers)}:
                 self.by_identifier.setdefault(value, []).append(line)
 
@@ -124,7 +126,8 @@ def moodle(ledger: Ledger, outline: Outline, template: Path) -> Upload:
         identifiers = [
             row[index[name]] for name in ("identifier", "emailaddress", "username") if name in index
         ]
-        line = finder.find(re.sub(r"\D", "", identifiers[0]), identifiers)
+        name = row[index["fullname"]] if "fullname" in index else "Participant"
+        line = finder.find(_participant(identifiers[0], name), identifiers)
         if line and line.fraction is not None:
             row[index["grade"]] = _scaled(line.fraction, row[index["maximumgrade"]], template)
             written += 1
@@ -162,6 +165,11 @@ def brightspace(ledger: Ledger, outline: Outline, column: str | None) -> Upload:
         else:
             notes.append(f"{line.person.id} has no {' or '.join(kinds)}, and is left out.")
     return Upload(as_csv(table), len(table) - 1, notes)
+
+
+def _participant(number: str, name: str) -> str:
+    """With the name, because a group's folder has the group's number in the same place."""
+    return f"{re.sub('[^0-9]', '', number)} {heading(name)}"
 
 
 def _column(choices: dict[int, str], wanted: str | None, outline: Outline, template: Path) -> int:

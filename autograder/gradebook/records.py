@@ -100,6 +100,7 @@ def receive(
     origin: Origin,
     files: Mapping[str, bytes],
     problem: str,
+    insist: bool = False,
 ) -> None:
     """Keep a submission, and make it the student's current one unless a later one is known."""
     identity = {"origin": to_json(origin), "files": book.keep(files), "problem": problem}
@@ -114,7 +115,9 @@ def receive(
         )
     query = "SELECT submission FROM current WHERE assignment = ? AND student = ?"
     current = book.one(query, assignment, student)
-    if current != arrived and (current is None or _replaces(origin, files, *known[current][:2])):
+    if current != arrived and (
+        insist or current is None or _replaces(origin, files, *known[current][:2])
+    ):
         book.insert(
             "current",
             "REPLACE",

@@ -122,7 +122,9 @@ class Roster:
             # The number may be somebody else's id of another kind, so the name must agree.
             sure = {p for p in self.identified(number) if p in named or not p.name}
         elif platform == "moodle":
-            sure = self.identified(f"Participant {number}")
+            # A group's folder has the group's number in the same place.
+            numbered = self.identified(f"Participant {number}")
+            sure = {p for p in numbered if p in named or not p.name or name == "Participant"}
         elif platform != "brightspace":
             sure = self.identified(student) or self._lookup("mailbox", fold(student))
             sure = sure or {person for ending in endings for person in self.identified(ending)}

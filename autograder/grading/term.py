@@ -7,13 +7,14 @@ from importlib.metadata import version
 from pathlib import Path
 
 from autograder.course.assignment import Assignment
-from autograder.errors import UnreadableError
+from autograder.errors import UnreadableError, UserError
 from autograder.gradebook import records
 from autograder.gradebook.database import FILE, Gradebook
 from autograder.gradebook.records import Conditions, Outline, Run
 from autograder.grading.batch import Handed, grade_class, open_grader, sandbox_for
 from autograder.intake.discover import Submission
 from autograder.intake.files import gather
+from autograder.spec import Spec
 
 BATCH = 50  # submissions to a transaction, so that others get their turn to write
 
@@ -35,17 +36,20 @@ class Update:
     made: dict[str, Run]  # by this command, also on a device that is not of record
 
 
-def take_in(book: Gradebook, assignment: Assignment, submissions: Sequence[Submission]) -> None:
+def take_in(book: Gradebook, spec: Spec, submissions: Sequence[Submission], force: bool) -> None:
+    """With `force`, these count even where the gradebook knows of later ones."""
+    seen: set[str] = set()
     for start in range(0, len(submissions), BATCH):
         with book.transaction():
             for submission in submissions[start : start + BATCH]:
                 try:
-                    files, problem = gather(submission.members(), assignment.spec.limits), ""
+                    files, problem = gather(submission.members(), spec.limits), ""
                 except UnreadableError as error:
                     files, problem = {}, str(error)
-                records.receive(
-                    book, assignment.name, submission.student, submission.origin, files, problem
-                )
+                student, origin = submission.student, submission.origin
+                insist = force and student not in seen
+                records.receive(book, spec.name, student, origin, files, problem, insist)
+                seen.add(student)
 
 
 def update(
@@ -57,13 +61,15 @@ def update(
 ) -> Update:
     """Take `submissions` in and grade them. If the tests have changed, grade everybody."""
     spec = assignment.spec
+    if not submissions and not records.current_submissions(book, spec.name):
+        raise UserError(f"There is no submission of {spec.name}. Give a PATH that holds some.")
     answers = {name: q.answer.strip() for name, q in assignment.manifest.questions.items()}
     points = {exercise.name: exercise.points for exercise in spec.exercises}
     outline = Outline(spec.name, spec.title, points, spec.questions, answers)
     suite, seed = records.register(book, outline, assignment.suite_files())
     conditions = Conditions(suite, seed, _versions(), options.device, options.confined is not False)
     before = records.current_runs(book, spec.name)
-    take_in(book, assignment, submissions)
+    take_in(book, spec, submissions, options.force)
     pending = _pending(book, spec.name, {s.student for s in submissions}, conditions, options)
 
     made = {}

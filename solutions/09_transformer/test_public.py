@@ -139,6 +139,14 @@ def test_transformer(impl, rand, expect):
     expect.with_gradients(model, source=source, target=target, source_keep=padding([3, 4], 5))
 
 
+@exercise("Transformer")
+def test_transformer_padding(impl, rand, expect):
+    """Neither the encoder nor the decoder attends to the source's padding."""
+    model = rand.weights(impl.Transformer(7, 5, 6, 2, 4, 1), scale=1.5)
+    source, target = rand.integers(4, 6, high=7), rand.integers(4, 2, high=5)
+    expect.call(model, source=source, target=target, source_keep=padding([1, 2, 1, 3], 6))
+
+
 @exercise("merge_pair")
 def test_merge_pair(impl, expect):
     """Every occurrence is merged, and the other symbols stay."""
