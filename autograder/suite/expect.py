@@ -8,7 +8,7 @@ import numpy as np
 from autograder.sandbox import draws, wire
 from autograder.sandbox.faults import RemoteError
 from autograder.sandbox.links import NONSENSE
-from autograder.suite import properties, statistics
+from autograder.suite import observe, properties, statistics
 from autograder.suite.compare import Mismatch, Tolerance, compare, plain, scale
 
 if TYPE_CHECKING:
@@ -139,6 +139,7 @@ class Expect:
                 self._compare(right, np.zeros_like(right) if found is None else found, what, floor)
             except Mismatch as mismatch:
                 wrong = mismatch.observation[0].lower() + mismatch.observation[1:]
+                wrong = wrong.replace(observe.JUST_WRONG, "is wrong")  # its shape is a given
                 if found is None:
                     wrong = f"{what} is missing: the output is cut off from it."
                 mismatch.observation = f"The output is right, but {wrong}"

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 MAX_SHOWN_AXES, MAX_SHOWN_SIZE = 6, 99_999
+JUST_WRONG = "has the right shape and the wrong values"
 KINDS: dict[type, str] = {
     type(None): "None",
     **dict.fromkeys((bool, int, float), "a number"),
@@ -70,7 +71,7 @@ def difference(expected: np.ndarray, actual: np.ndarray, allowed: float) -> str:
                 right = rows.reshape(int(np.prod(actual.shape[:depth])), -1).all(axis=1)
                 if right[0] and not right[1:].any() and (unit == "row" or actual.ndim > 2):
                     return f"is right in the first {unit} only"
-    return "has the right shape and the wrong values"
+    return JUST_WRONG
 
 
 def _kind(value: Any) -> str:
