@@ -93,8 +93,8 @@ def project_out(vectors: Tensor, direction: Tensor) -> Tensor:
     vectors is (..., d). direction is (d,), of any length but 0. Returns a new tensor (..., d),
     which is not normalised.
 
-    >>> project_out(torch.tensor([[3.0, 1.0]]), torch.tensor([2.0, 2.0]))
-    tensor([[ 1., -1.]])
+    >>> project_out(torch.tensor([[3.0, 1.0]]), torch.tensor([0.0, 2.0]))
+    tensor([[3., 0.]])
     """
     ### BEGIN SOLUTION
     amounts = vectors @ direction / (direction @ direction)  # (...)

@@ -8,9 +8,9 @@ import sys
 
 import pytest
 import torch
-from tiny_course import RIGHT, write_course
 
 from helpers import grade, linux_only, run, write, zipped
+from tiny_course import RIGHT, write_course
 
 pytestmark = linux_only
 

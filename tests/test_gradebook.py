@@ -11,9 +11,9 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from tiny_course import RIGHT, write_course
 
 from helpers import SOLUTION, STUB, answering, grade, linux_only, run, write, zipped
+from tiny_course import RIGHT, write_course
 
 pytestmark = linux_only
 

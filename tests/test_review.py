@@ -6,7 +6,6 @@ import threading
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from tiny_course import RIGHT, write_course
 
 from autograder.gradebook.database import open_gradebook
 from autograder.gradebook.marks import current_marks
@@ -14,6 +13,7 @@ from autograder.review.app import create_app, open_server
 from autograder.review.render import markdown
 
 from helpers import grade, linux_only, write
+from tiny_course import RIGHT, write_course
 
 pytestmark = linux_only
 

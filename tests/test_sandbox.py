@@ -6,7 +6,6 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from tiny_course import RIGHT, write_course
 
 from autograder.course.assignment import Course
 from autograder.grading.batch import open_grader, sandbox_for
@@ -18,6 +17,7 @@ from autograder.sandbox.lanes import NoConfinementError, Sandbox, Settings, open
 from autograder.sandbox.session import Impl
 
 from helpers import linux_only
+from tiny_course import RIGHT, write_course
 
 OBJECTS = """
 class Box:

@@ -4,9 +4,9 @@ import os
 import zipfile
 
 import pytest
-from tiny_course import RIGHT, write_course
 
 from helpers import run
+from tiny_course import RIGHT, write_course
 
 NORM_CHECK = "expect.call(impl.norm, x=rand(3, 4))"
 UNIT_CHECK = "expect.call(impl.unit, x=rand(3, 4))"
