@@ -16,9 +16,10 @@ from threadpoolctl import threadpool_limits
 
 
 def seconds(function: Callable[[], object]) -> float:
-    """The best of the runs that fit into a third of a second, and of at least three."""
+    """The best of the runs that fit into a tenth of a second, and of at least three."""
     times: list[float] = []
-    while len(times) < 3 or sum(times) < 0.3:
+    deadline = time.perf_counter() + 0.1
+    while len(times) < 3 or time.perf_counter() < deadline:
         started = time.perf_counter()
         function()
         times.append(time.perf_counter() - started)

@@ -1,5 +1,6 @@
 """Set a grader up, and grade a class with it."""
 
+import gc
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -88,9 +89,13 @@ def _import_meanwhile(assignment: Assignment) -> None:
     """The slow imports come after the server has been started, so that both run at once."""
     for name, value in ONE_THREAD.items():
         os.environ.setdefault(name, value)
+    # What is imported stays for good, so the collector need never look at it, here or in a worker.
+    gc.disable()
     __import__("autograder.grading.pool")
     if assignment.spec.uses_torch:
         __import__("torch")
+    gc.freeze()
+    gc.enable()
 
 
 def _samples(paths: Sequence[Path]) -> list[Path]:

@@ -33,12 +33,13 @@ LAZY = ("cloudpickle", "numpy.random", "numpy.ma", "dataclasses", "heapq")
 def main() -> None:
     control = socket.socket(fileno=int(sys.argv[1]))
     settings = msgspec.json.decode(sys.stdin.buffer.read(), type=Settings)
+    gc.disable()
     for library in (*LAZY, *settings.libraries):
         importlib.import_module(library)
     if "torch" in settings.libraries:
         importlib.import_module("autograder.sandbox.bridge")
-    gc.collect()
     gc.freeze()
+    gc.enable()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     with tempfile.TemporaryDirectory(prefix="autograder-") as root:
         while descriptors := socket.recv_fds(control, 1, 1)[1]:
