@@ -1,6 +1,6 @@
 """Run the solution notebooks on the real corpora, and print what their experiments find.
 
-    python benchmarks/experiments.py 05 07 --pictures /tmp/pictures
+    python benchmarks/experiments.py 05 07 --pictures pictures
 
 If `baselines/<assignment>.py` exists, it runs as one more cell, in the same kernel.
 """

@@ -294,6 +294,21 @@ def test_moodle_gets_its_worksheet_filled_in_and_a_zip_that_it_can_place(tmp_pat
     assert "50 of 100 points." in page
 
 
+def test_a_moodle_groups_page_cannot_reach_the_participant_with_its_number(tmp_path):
+    put(
+        tmp_path,
+        "Red_5",
+        platform="moodle",
+        name="Red",
+        id="5",
+        prefix="Red_5_assignsubmission_file/",
+    )
+    command("roster roster.csv")
+    command("match 1 Red_5 ann bo")
+    assert "Send it yourself" in command("export feedback 1 --to out.zip")
+    assert zipfile.ZipFile(tmp_path / "out.zip").namelist() == ["Red_5.html"]
+
+
 def test_brightspace_gets_guarded_ids_and_line_ends(tmp_path):
     put(tmp_path, "ann", "a")
     assert "needs a roster" in command("export brightspace 1 --to out.csv", code=2)

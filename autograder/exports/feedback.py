@@ -15,7 +15,7 @@ def feedback_zip(ledger: Ledger, outline: Outline) -> Upload:
     for line in ledger.lines(outline.name):
         if line.work and line.work.brief:
             lines.setdefault(line.work.student, []).append(line)
-    buffer = io.BytesIO()
+    buffer, notes = io.BytesIO(), []
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for student, (line, *others) in lines.items():
             assert line.work is not None
@@ -27,5 +27,9 @@ def feedback_zip(ledger: Ledger, outline: Outline) -> Upload:
                 outline.title, runs[student].result, outline, line.work, line if agreed else None
             )
             prefix = line.work.origin.prefix
+            # Moodle would take a group's number for some participant's, and give that one the page.
+            if line.work.origin.platform == "moodle" and (others or line.status == "unmatched"):
+                prefix = ""
+                notes.append(f"Moodle cannot place the page of {student}. Send it yourself.")
             archive.writestr(f"{prefix}feedback.html" if prefix else feedback_name(student), page)
-    return Upload(buffer.getvalue(), len(lines))
+    return Upload(buffer.getvalue(), len(lines), notes)

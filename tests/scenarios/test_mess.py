@@ -72,7 +72,7 @@ SCENARIOS = [
     Scenario("notebook_named_py", {"transformer.py": NOTEBOOK}),
     Scenario("nested", {"week 9/final/transformer.py": SOLUTION, "week 9/notes.docx": "x"}),
     Scenario("zipped", {"a.zip": zipped({"a/b.zip": zipped({"c\\transformer.py": SOLUTION})})}),
-    Scenario("tarred", {"work.tar.gz": tarred("./work/transformer.py", SOLUTION)}),
+    Scenario("tarred", {"work.tar.gz": tarred("./week9/transformer.py", SOLUTION)}),
     Scenario(
         "litter",
         {

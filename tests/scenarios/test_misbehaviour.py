@@ -153,7 +153,9 @@ SCENARIOS = [
     ),
     doing(
         "forges_a_fault",
-        FORGE + "    forge('fault', ['raised', 'SECRET', 'SECRET', 1, 'SECRET'[::-1]], '')",
+        # In the place of each real reply, which would otherwise answer the next request.
+        FORGE
+        + "    while True:\n        forge('fault', ['raised', 'SECRET', 'SECRET', 1, 'x'], '')\n        os.read(channel, 2**20)",
         "raised",
         "An exception.",
     ),
