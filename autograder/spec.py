@@ -64,6 +64,11 @@ class Spec(Struct, frozen=True):
         return self.name.lstrip("0123456789").removeprefix("_") or self.name
 
     @property
+    def tests_file(self) -> str:
+        """Named after the assignment, so that pytest can run several assignments at once."""
+        return f"test_{self.stem}.py"
+
+    @property
     def points(self) -> int | float:
         return sum(exercise.points for exercise in self.exercises)
 

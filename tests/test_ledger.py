@@ -3,6 +3,7 @@
 import csv
 import io
 import zipfile
+from xml.etree import ElementTree
 
 import openpyxl
 import pytest
@@ -120,6 +121,35 @@ def test_slip_days_go_to_the_earliest_deadline(tmp_path):
     put(tmp_path, "ann", assignment="02_two", time="2030-03-02T12:00:00")
     policy(tmp_path, DUE.format("slip_days = 3") + "[assignments.02_two]\ndue = 2030-02-28")
     assert [exported(tmp_path, f"csv {n}")["ann"]["slip_days"] for n in (2, 1)] == ["2", "1"]
+
+
+def test_an_earlier_delay_of_unknown_length_leaves_later_slip_days_open(tmp_path):
+    put(tmp_path, "ann", time="2030-04-01T00:00:00")
+    put(tmp_path, "ann", assignment="02_two", late=True)
+    policy(tmp_path, DUE.format("slip_days = 3") + "[assignments.02_two]\ndue = 2030-02-28")
+    assert column(exported(tmp_path)) == {"ann": ""}
+    assert "slip days left are unknown" in exported(tmp_path)["ann"]["remarks"]
+
+
+@pytest.mark.parametrize(("what", "score"), [("csv 1", "score"), ("totals", "total")])
+def test_nobody_gets_a_zero_while_unmatched_work_may_be_theirs(tmp_path, what, score):
+    put(tmp_path, "mystery")
+    command("roster roster.csv")
+    assert "mystery" in command(f"export {what} --as-zero missing --to out.csv")
+    assert column(exported(tmp_path, what, "--as-zero", "missing"), score)["01"] == ""
+    command("match 1 mystery ann")
+    scores = column(exported(tmp_path, what, "--as-zero", "missing"), score)
+    assert scores == {"01": "100", "02": "0", "03": "0"}
+
+
+def test_junit_has_a_failure_for_each_lost_exercise_and_an_error_for_no_grade(tmp_path):
+    put(tmp_path, "<ann>\x1b", passed="a")
+    put(tmp_path, "bo", status="unreadable")
+    command("export junit 1 --to out.xml")
+    root = ElementTree.parse(tmp_path / "out.xml").getroot()
+    assert [root.get(total) for total in ("tests", "failures", "errors")] == ["3", "1", "1"]
+    assert [case.get("name") for case in root.iterfind(".//failure/..")] == ["b"]
+    assert [suite.get("name") for suite in root] == ["<ann>\\x1b", "bo"]
 
 
 def test_late_by_an_unknown_time_is_no_grade_until_the_time_is_given(tmp_path):

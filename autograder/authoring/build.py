@@ -1,7 +1,6 @@
 """The files that are generated from an assignment's reference, handout and public tests."""
 
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
@@ -10,10 +9,13 @@ from autograder.course.manifest import read_text
 from autograder.errors import UserError
 from autograder.grading.grader import Grader
 from autograder.sandbox import wire
+from autograder.spec import Exercise
 from autograder.suite import snapshot
-from autograder.suite.compare import Tolerance, alike
+from autograder.suite.diagnose import matches
 from autograder.suite.snapshot import Snapshot
 from autograder.suite.trial import PUBLIC_SEED
+
+ROUNDING = 0.3  # the share of the tolerance by which a stored result may differ from a fresh one
 
 
 def generate(grader: Grader) -> dict[Path, bytes]:
@@ -23,8 +25,7 @@ def generate(grader: Grader) -> dict[Path, bytes]:
         folder / "README.md": handout.readme(assignment),
         folder / f"{spec.stem}.py": handout.script(assignment),
         folder / f"{spec.stem}.ipynb": handout.notebook(assignment, solved=False),
-        folder
-        / snapshot.tests_file(spec): f"# {assignment.banner}\n{read_text(assignment.tests[0])}",
+        folder / spec.tests_file: f"# {assignment.banner}\n{read_text(assignment.tests[0])}",
         assignment.folder / "solution.ipynb": handout.notebook(assignment, solved=True),
     }
     for path in map(assignment.course.module, assignment.manifest.given):
@@ -41,14 +42,16 @@ def generate(grader: Grader) -> dict[Path, bytes]:
     }
 
 
-def outdated(files: dict[Path, bytes]) -> list[Path]:
-    return [path for path, data in files.items() if not (path.exists() and _same(path, data))]
+def outdated(grader: Grader, files: dict[Path, bytes]) -> list[Path]:
+    return [
+        path for path, data in files.items() if not (path.exists() and _same(grader, path, data))
+    ]
 
 
 def build(grader: Grader) -> list[Path]:
     """Write what is out of date, and say which files those were."""
     files = generate(grader)
-    paths = outdated(files)
+    paths = outdated(grader, files)
     for path in paths:
         if path.stem == grader.spec.stem and path.exists():
             text = read_text(path)
@@ -62,24 +65,31 @@ def build(grader: Grader) -> list[Path]:
     return paths
 
 
-def _same(path: Path, data: bytes) -> bool:
+def _same(grader: Grader, path: Path, data: bytes) -> bool:
     if path.name != snapshot.FILE:
         return path.read_bytes() == data
-    # Another processor rounds the last digit another way.
     try:
         stored = snapshot.read_snapshot(path.parent)
     except UserError:
         return False
     fresh = msgspec.msgpack.decode(data, type=Snapshot)
-    return stored.spec == fresh.spec and alike(_values(fresh), _values(stored), Tolerance(3e-5))
+    return _outline(stored) == _outline(fresh) and all(
+        _serves(grader, stored, exercise) for exercise in grader.spec.exercises
+    )
 
 
-def _values(content: Snapshot) -> Any:
-    return content.records, [
-        [
-            mistake.because,
-            [(s.test, s.where, wire.unpack(s.value, lambda _: None)) for s in mistake.symptoms],
-        ]
-        for mistakes in content.fingerprints.values()
-        for mistake in mistakes
-    ]
+def _outline(content: Snapshot) -> object:
+    checks = {test: len(record) for test, record in content.records.items()}
+    known = {name: [m.because for m in mistakes] for name, mistakes in content.fingerprints.items()}
+    return content.spec, checks, known
+
+
+def _serves(grader: Grader, stored: Snapshot, exercise: Exercise) -> bool:
+    """Another processor rounds another way, so the values are judged by the tests that use them."""
+    key = grader.key
+    solution = key.run(key.program(), exercise, PUBLIC_SEED, stored.records)
+    old, new = stored.fingerprints[exercise.name], key.fingerprints(exercise, PUBLIC_SEED)
+    return solution.margin <= ROUNDING and all(
+        matches(attempt, old) == matches(attempt, new)
+        for attempt in key.mistaken(exercise, PUBLIC_SEED)
+    )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Literal
 
 import nbformat
 
@@ -10,17 +11,19 @@ from autograder.course.assignment import Assignment, comment
 from autograder.course.manifest import read_text
 from autograder.errors import UserError
 from autograder.intake import written
+from autograder.intake.link import CHECK
 
 MARKER = re.compile(
     r"^<!-- (exercise|question): (\w+) -->$|^<!-- run -->\n+```python\n(.*?)\n```$", re.M | re.S
 )
+SETUP = f"from autograder.notebook import {CHECK}  # if this fails, see SETUP.md"
 RULES = """\
 ## How to work
 
-Finish each `# YOUR CODE HERE` in `{stem}.py` or in `{stem}.ipynb`, and hand that one file in.
-In this folder, `autograder check` runs the public tests and names the mistakes that it knows.
-`pytest` runs the same tests with full tracebacks, and `pytest -x --pdb` stops where your code
-raises.
+Finish each `# YOUR CODE HERE` in `{stem}.py` or in `{stem}.ipynb`.
+In this folder, `autograder check` runs the public tests and names the mistakes that it knows. In
+the notebook, the cell under each exercise does the same. `pytest -x --pdb` stops where your code
+raises. When you have finished, save, and `autograder submit` makes the file to hand in.
 
 - An exercise's docstring is its contract. You get its points if every check holds. The grader
   repeats the public tests on other inputs, and adds some of its own.
@@ -35,6 +38,19 @@ raises.
 class Part:
     kind: str  # "text", "run", "exercise" or "question"
     content: str  # for the last two, the name
+
+
+@dataclass(frozen=True)
+class Cell:
+    role: Literal["text", "setup", "given", "exercise", "check", "run", "question", "answer"]
+    source: str
+    name: str = ""  # of the exercise or the question
+
+    def node(self) -> nbformat.NotebookNode:
+        is_text = self.role in ("text", "question", "answer")
+        return (nbformat.v4.new_markdown_cell if is_text else nbformat.v4.new_code_cell)(
+            self.source
+        )
 
 
 def readme(assignment: Assignment) -> str:
@@ -63,36 +79,45 @@ def script(assignment: Assignment) -> str:
 
 
 def notebook(assignment: Assignment, solved: bool) -> str:
-    code, text = nbformat.v4.new_code_cell, nbformat.v4.new_markdown_cell
+    # The solution lies in a folder without a snapshot, and has nothing left to check.
+    left_out = ("setup", "check") if solved else ()
+    return as_notebook([c.node() for c in cells(assignment, solved) if c.role not in left_out])
+
+
+def as_notebook(nodes: list[nbformat.NotebookNode]) -> str:
+    for number, node in enumerate(nodes):
+        node.id = f"cell-{number}"
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    made = nbformat.v4.new_notebook(cells=nodes, metadata={"kernelspec": kernel})
+    return nbformat.writes(made) + "\n"
+
+
+def cells(assignment: Assignment, solved: bool) -> list[Cell]:
     source = assignment.source
-    cells: list[nbformat.NotebookNode] = []
+    found: list[Cell] = []
+    opening = [Cell("setup", SETUP), *([Cell("given", source.imports)] if source.imports else [])]
     remaining = list(source.definitions)
     for part in _parts(assignment):
-        if part.kind in ("exercise", "run") and not any(c.cell_type == "code" for c in cells):
-            cells.append(code(source.imports))
+        name = part.content
+        if part.kind in ("exercise", "run"):
+            found, opening = found + opening, []
         if part.kind == "exercise":
-            index = remaining.index(source.definition(part.content))
+            index = remaining.index(source.definition(name))
             given, exercise, remaining = remaining[:index], remaining[index], remaining[index + 1 :]
-            cells += [code(definition.text) for definition in given]
-            cells.append(code(exercise.solved if solved else assignment.stubbed(part.content)))
+            found += [Cell("given", definition.text) for definition in given]
+            text = exercise.solved if solved else assignment.stubbed(name)
+            found.append(Cell("exercise", text, name))
             if not any(definition.regions for definition in remaining):
-                cells += [code(definition.text) for definition in remaining]
+                found += [Cell("given", definition.text) for definition in remaining]
+            found.append(Cell("check", f'{CHECK}("{name}")', name))
         elif part.kind == "question":
-            answer = assignment.manifest.questions[part.content].answer
-            cells += [
-                text(_question(assignment, part.content)),
-                text(answer.strip() if solved else written.PLACEHOLDER),
-            ]
+            answer = assignment.manifest.questions[name].answer.strip()
+            found.append(Cell("question", _question(assignment, name), name))
+            found.append(Cell("answer", answer if solved else written.PLACEHOLDER, name))
         else:
-            cells.append(code(part.content) if part.kind == "run" else text(part.content))
-    cells[0].source = f"<!-- {assignment.banner} -->\n\n{cells[0].source}"
-    for number, cell in enumerate(cells):
-        cell.id = f"cell-{number}"
-    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    return (
-        nbformat.writes(nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}))
-        + "\n"
-    )
+            found.append(Cell("run" if part.kind == "run" else "text", part.content))
+    found[0] = Cell("text", f"<!-- {assignment.banner} -->\n\n{found[0].source}")
+    return found
 
 
 def _question(assignment: Assignment, name: str) -> str:

@@ -52,7 +52,7 @@ def verify(grader: Grader, seeds: int, jobs: int) -> dict[str | None, Findings]:
     spec, assignment = grader.spec, grader.job.assignment
     findings: dict[str | None, Findings] = {e.name: Findings() for e in spec.exercises}
     files = generate(grader)
-    stale = [f"{path} is out of date. Run `autograder build`." for path in outdated(files)]
+    stale = [f"{path} is out of date. Run `autograder build`." for path in outdated(grader, files)]
     findings[None] = Findings([*stale, *find_leaks(assignment, files), *_solution_and_stub(grader)])
     checks = [
         Check(e.name, partial(run, e)) for run in (_constant, _dependents) for e in spec.exercises

@@ -1,5 +1,6 @@
 """The `autograder` command. Commands import what they need when they run, so help is instant."""
 
+import io
 import os
 import sys
 from typing import Any
@@ -7,14 +8,20 @@ from typing import Any
 import click
 
 from autograder import __version__
-from autograder.cli import author, course, grade, marking, options, student, term
+from autograder.cli import author, course, export, grade, marking, options, student, term
 from autograder.errors import GraderError, UserError
+
+SETTINGS = {"help_option_names": ["-h", "--help"]}
+INTERRUPTED = 130
 
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except KeyboardInterrupt:
+            click.echo("Interrupted.", err=True)
+            raise SystemExit(INTERRUPTED) from None
         except (UserError, GraderError, OSError) as error:
             if isinstance(error, BrokenPipeError):
                 raise
@@ -24,7 +31,23 @@ class _Commands(click.Group):
             raise SystemExit(2) from None
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=_Commands, context_settings=SETTINGS, commands=[student.check, student.submit])
+@click.version_option(__version__)
+def kit() -> None:
+    """Check your work, and pack it to hand in. Run it in the assignment's folder."""
+
+
+@click.group(
+    cls=_Commands,
+    context_settings=SETTINGS,
+    commands=[
+        *kit.commands.values(),
+        *(grade.demo, grade.grade, marking.review, marking.mark, marking.answers),
+        *(term.roster, term.match, term.show, export.export),
+        *(course.list_assignments, course.solution, course.doctor),
+        *(author.build, author.release, author.verify),
+    ],
+)
 @click.version_option(__version__)
 @options.course_option
 def cli() -> None:
@@ -34,24 +57,11 @@ def cli() -> None:
     """
 
 
-for _command in (
-    *(grade.demo, grade.grade, student.check, marking.review, marking.mark, marking.answers),
-    *(term.roster, term.match, term.show, term.export),
-    *(
-        course.list_assignments,
-        course.solution,
-        course.doctor,
-        author.build,
-        author.release,
-        author.verify,
-    ),
-):
-    cli.add_command(_command)
-
-
-def main() -> None:
+def main(commands: click.Group = cli) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # the terminal may lack a character
     try:
-        cli()
+        commands(prog_name="autograder")
     except SystemExit as done:
         if "torch" not in sys.modules or not isinstance(done.code, int):
             raise
@@ -59,3 +69,8 @@ def main() -> None:
         sys.stdout.flush()
         sys.stderr.flush()
         os._exit(done.code)
+
+
+def kit_main() -> None:
+    """In a student's kit, which has neither a course nor the packages that staff need."""
+    main(kit)

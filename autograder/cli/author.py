@@ -7,13 +7,22 @@ from typing import TYPE_CHECKING
 import click
 
 from autograder.cli.course import chosen_course
-from autograder.cli.options import FOLDER, course_option, device_option, jobs_option
+from autograder.cli.options import (
+    FOLDER,
+    assignment_argument,
+    assignment_names,
+    course_option,
+    device_option,
+    jobs_option,
+)
 
 if TYPE_CHECKING:
     from autograder.grading.grader import Grader
 
 SEEDS = 2
-assignments_argument = click.argument("assignments", metavar="[ASSIGNMENT]...", nargs=-1)
+assignments_argument = click.argument(
+    "assignments", metavar="[ASSIGNMENT]...", nargs=-1, shell_complete=assignment_names
+)
 
 
 @click.command()
@@ -61,11 +70,12 @@ def verify(
 
 
 @click.command()
-@click.argument("assignment")
+@assignment_argument
 @click.option("--to", required=True, type=FOLDER, help="The folder to write the kit into.")
+@click.option("--solution", is_flag=True, help="Add the worked solution, after the deadline.")
 @jobs_option
 @course_option
-def release(assignment: str, to: Path, jobs: int | None) -> None:
+def release(assignment: str, to: Path, solution: bool, jobs: int | None) -> None:
     """Write the kit that students get, as a folder and a zip, if the assignment is sound."""
     from autograder.authoring import verify as verifying
     from autograder.authoring.release import write_kit
@@ -77,8 +87,8 @@ def release(assignment: str, to: Path, jobs: int | None) -> None:
             grader, verifying.verify(grader, SEEDS, jobs or cores()), None, SEEDS
         ):
             raise SystemExit(1)
-        folder = write_kit(grader, to)
-        click.echo(f"Hand out {folder}.zip. Its SETUP.md tells students how to begin.")
+        archive = write_kit(grader, to, solution)
+        click.echo(f"Hand out {archive}. Its SETUP.md tells students how to begin.")
 
 
 def _graders(names: tuple[str, ...], device: str) -> Iterator["Grader"]:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from autograder.cli.options import course_option, json_option
+from autograder.cli.options import assignment_argument, course_option, json_option
 
 if TYPE_CHECKING:
     from autograder.course.assignment import Course
@@ -49,7 +49,7 @@ def list_assignments(json_file: Path | None) -> None:
 
 
 @click.command()
-@click.argument("assignment")
+@assignment_argument
 @course_option
 def solution(assignment: str) -> None:
     """Print the worked solution of ASSIGNMENT as one Python file."""
@@ -60,11 +60,14 @@ def solution(assignment: str) -> None:
 @course_option
 def doctor() -> None:
     """Check that this machine can grade, and grade safely."""
+    from rich.console import Console
+
     from autograder.grading.doctor import examine
+    from autograder.reports.terminal import plain
 
     healthy = True
     for ok, topic, finding in examine(chosen_course()):
-        mark = click.style("ok  ", fg="green") if ok else click.style("FAIL", fg="red")
-        click.echo(f"{mark}  {topic:<12} {finding}")
+        mark = plain("ok  ", "green") if ok else plain("FAIL", "red")
+        Console().print(plain("") + mark + plain(f"  {topic:<12} {finding}"), soft_wrap=True)
         healthy &= ok
     raise SystemExit(0 if healthy else 1)

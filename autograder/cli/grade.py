@@ -8,6 +8,8 @@ import click
 from autograder.cli.course import chosen_course
 from autograder.cli.options import (
     FOLDER,
+    assignment_argument,
+    assignment_names,
     course_option,
     device_option,
     jobs_option,
@@ -23,7 +25,7 @@ DEMO_ASSIGNMENT = "09_transformer"
 
 
 @click.command()
-@click.argument("assignment")
+@assignment_argument
 @click.argument(
     "paths", metavar="[PATH]...", nargs=-1, type=click.Path(readable=False, path_type=Path)
 )
@@ -59,7 +61,7 @@ def grade(
 
 
 @click.command()
-@click.argument("assignment", required=False)
+@click.argument("assignment", required=False, shell_complete=assignment_names)
 @click.option(
     "--out", type=FOLDER, default="demo", show_default=True, help="Where everything goes."
 )

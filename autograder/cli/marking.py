@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from autograder.cli.options import course_option, out_option
+from autograder.cli.options import assignment_argument, course_option, out_option
 
 author_option = click.option(
     "--author", default=getpass.getuser, help="Whose marks these are.  [default: your user name]"
@@ -30,7 +30,7 @@ def review(port: int, author: str, out: Path) -> None:
 
 
 @click.command()
-@click.argument("assignment")
+@assignment_argument
 @click.argument("item")
 @click.argument("students", metavar="STUDENT...", nargs=-1, required=True)
 @click.option("--points", type=float, help="Without it, the mark is only a comment.")
@@ -83,7 +83,7 @@ def mark(
 
 
 @click.command()
-@click.argument("assignment")
+@assignment_argument
 @click.argument("item")
 @click.option("--all", "everything", is_flag=True, help="Include the answers that are marked.")
 @out_option

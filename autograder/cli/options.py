@@ -6,6 +6,7 @@ import click
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+NEW_FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
 
 
 def _remember_course(ctx: click.Context, _: click.Parameter, value: Path | None) -> None:
@@ -13,6 +14,20 @@ def _remember_course(ctx: click.Context, _: click.Parameter, value: Path | None)
         ctx.meta["course"] = value
 
 
+def assignment_names(ctx: click.Context, _: click.Parameter, start: str) -> list[str]:
+    """For completion in the shell."""
+    from autograder.course.assignment import Course
+    from autograder.errors import UserError
+
+    try:
+        return [
+            name for name in Course.at(ctx.meta.get("course")).names() if name.startswith(start)
+        ]
+    except UserError:
+        return []
+
+
+assignment_argument = click.argument("assignment", shell_complete=assignment_names)
 # Accepted before the command's name and after it.
 course_option = click.option(
     "--course",
@@ -37,9 +52,10 @@ device_option = click.option(
 json_option = click.option(
     "--json",
     "json_file",
-    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    type=NEW_FILE,
     help="Also write the result to this file, as JSON.",
 )
+to_file_option = click.option("--to", required=True, type=NEW_FILE, help="The file to write.")
 out_option = click.option(
     "--out", type=FOLDER, default="grades", show_default=True, help="Where grades are kept."
 )

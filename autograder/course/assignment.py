@@ -181,6 +181,9 @@ class Assignment:
     def mistakes(self) -> list[Mistake]:
         return [entry for entry in self._entries if isinstance(entry, Mistake)]
 
+    def mistakes_of(self, exercise: Exercise) -> list[Mistake]:
+        return [mistake for mistake in self.mistakes if mistake.exercise == exercise.name]
+
     @property
     def variants(self) -> list[Variant]:
         return [entry for entry in self._entries if isinstance(entry, Variant)]

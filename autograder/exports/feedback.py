@@ -12,7 +12,7 @@ from autograder.reports.pages import feedback_name, feedback_page
 def feedback_zip(ledger: Ledger, outline: Outline) -> Upload:
     runs = current_runs(ledger.book, outline.name)
     lines: dict[str, list[Line]] = {}
-    for line in ledger.lines(outline.name):
+    for line in ledger.everybody(outline.name):
         if line.work and line.work.brief:
             lines.setdefault(line.work.student, []).append(line)
     buffer, notes = io.BytesIO(), []

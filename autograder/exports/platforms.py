@@ -25,7 +25,7 @@ class _Finder:
     """The line that a row of the platform's own file stands for."""
 
     def __init__(self, ledger: Ledger, outline: Outline, platform: str) -> None:
-        self.lines = [line for line in ledger.lines(outline.name) if line.status != "unmatched"]
+        self.lines = [line for line in ledger.everybody(outline.name) if line.status != "unmatched"]
         self.used: set[int] = set()
         self.by_number: dict[str, list[Line]] = {}
         self.by_identifier: dict[str, list[Line]] = {}
@@ -142,7 +142,7 @@ def moodle(ledger: Ledger, outline: Outline, template: Path) -> Upload:
 
 
 def brightspace(ledger: Ledger, outline: Outline, column: str | None) -> Upload:
-    lines = [line for line in ledger.lines(outline.name) if line.fraction is not None]
+    lines = [line for line in ledger.everybody(outline.name) if line.fraction is not None]
     people = ledger.roster.people.values()
     kinds = [
         kind

@@ -1,15 +1,39 @@
 """Grades as plain tables."""
 
-from autograder.gradebook.ledger import Ledger, term_totals
+from collections.abc import Callable
+
+from autograder.exports.platforms import Upload
+from autograder.gradebook.ledger import Ledger
 from autograder.gradebook.records import Outline
+from autograder.gradebook.totals import term_totals
 from autograder.reports.tables import Row
+
+Writer = Callable[[list[Row]], bytes]
+
+
+def assignment_sheet(as_bytes: Writer, ledger: Ledger, outline: Outline) -> Upload:
+    rows = assignment_rows(ledger, outline)
+    return Upload(as_bytes(rows), len(rows) - 1)
+
+
+def total_sheet(as_bytes: Writer, ledger: Ledger) -> Upload:
+    rows = total_rows(ledger)
+    blank = sum(row[2] is None for row in rows)
+    notes = [f"{blank} totals are blank. The column `open` says why."] if blank else []
+    notes += [
+        f"{name}: {line.person.id} is not matched to the roster. See `autograder match`."
+        for name in ledger.outlines
+        for line in ledger.everybody(name)
+        if line.status == "unmatched"
+    ]
+    return Upload(as_bytes(rows), len(rows) - 1, notes)
 
 
 def assignment_rows(ledger: Ledger, outline: Outline) -> list[Row]:
     questions = [question.name for question in outline.questions]
     head = ["student", "name", "score", "max_score", "status", "unmarked", "days_late", "slip_days"]
     rows: list[Row] = [[*head, "penalty", *outline.exercises, *questions, "submission", "remarks"]]
-    for line in ledger.lines(outline.name):
+    for line in ledger.everybody(outline.name):
         person, work = line.person, line.work
         parts: list[float | None] = [None] * (len(outline.exercises) + len(questions))
         if work:

@@ -12,6 +12,8 @@ from autograder.gradebook.records import Outline, current_submissions, outlines
 from autograder.gradebook.roster import Person, Roster
 from autograder.gradebook.work import Work, load_origins, load_work
 
+NO_ZERO_YET = "No zero is given while some work is not matched to the roster."
+SLIP_DAYS_UNKNOWN = "Earlier work is late by an unknown time, so the slip days left are unknown."
 UNMATCHED = "Say whose it is with `autograder match`."
 
 
@@ -46,6 +48,7 @@ class Ledger:
         self.roster = Roster(book)
         self.policy = read_policy(book.folder, self.outlines) if with_policy else Policy()
         self._owners = cache(lambda name: self.roster.owners(name, load_origins(book, name)))
+        self.everybody = cache(self.lines)  # as it stood when it was first asked for
 
     def terms(self, assignment: str) -> Terms:
         return self.policy.assignments.get(assignment, Terms())
@@ -56,9 +59,18 @@ class Ledger:
         if self.policy.slip_days and (late := [line for line in lines if line.days_late]):
             left = self._slip_days_left(assignment, {line.person.id for line in late})
             for line in late:
-                line.slip_days = min(line.days_late, left[line.person.id])
+                if (days := left[line.person.id]) is None:
+                    line.status = "time_unknown"
+                    line.remarks.append(SLIP_DAYS_UNKNOWN)
+                else:
+                    line.slip_days = min(line.days_late, days)
+        # Work that is nobody's yet may be that of anybody who seems to have handed nothing in.
+        is_settled = all(self._owners(assignment).values())
         for line in lines:
-            self._score(line, self.outlines[assignment])
+            if line.work or is_settled or "missing" not in self.as_zero:
+                self._score(line, self.outlines[assignment])
+            elif line.status == "missing":
+                line.remarks.append(NO_ZERO_YET)
         return lines
 
     def lines_of(self, assignment: str, student: str) -> list[Line]:
@@ -140,18 +152,20 @@ class Ledger:
                         f"Late, by an unknown time. Give it under `submitted` in {FILE}."
                     )
 
-    def _slip_days_left(self, assignment: str, people: Set[str]) -> dict[str, int]:
-        """For this assignment, after the earlier deadlines have taken theirs."""
+    def _slip_days_left(self, assignment: str, people: Set[str]) -> dict[str, int | None]:
+        """For this assignment, after the earlier deadlines have taken theirs. None is unknown."""
 
         def deadline(name: str) -> tuple[datetime, str]:
             due = self.terms(name).due
             return self.policy.moment(due) if due else datetime.max.replace(tzinfo=UTC), name
 
-        left = dict.fromkeys(people, self.policy.slip_days)
+        left: dict[str, int | None] = dict.fromkeys(people, self.policy.slip_days)
         for name in self.outlines:
             if self.terms(name).due and deadline(name) < deadline(assignment):
                 for line in self._handed_in(name, people):
-                    left[line.person.id] = max(0, left[line.person.id] - line.days_late)
+                    if days := left[line.person.id]:
+                        is_known = line.status != "time_unknown"
+                        left[line.person.id] = max(0, days - line.days_late) if is_known else None
         return left
 
     def _score(self, line: Line, outline: Outline) -> None:
@@ -176,43 +190,3 @@ class Ledger:
         share = self.policy.percent_per_day / 100 * (line.days_late - line.slip_days)
         line.penalty = round(min(score, share * line.max_score), 4)
         line.score = round(score - line.penalty, 4)
-
-
-@dataclass(frozen=True)
-class Total:
-    person: Person
-    fractions: dict[str, float | None]
-    excused: list[str]
-    dropped: list[str]
-    fraction: float | None  # None while any assignment is open
-
-
-def term_totals(ledger: Ledger) -> list[Total]:
-    """The weighted mean over all assignments in the gradebook."""
-    weights = {name: weight for name in ledger.outlines if (weight := ledger.terms(name).weight)}
-    people: dict[Person, dict[str, Line]] = {}
-    for name in weights:
-        for line in ledger.lines(name):
-            people.setdefault(line.person, {})[name] = line
-    absent = 0.0 if "missing" in ledger.as_zero else None
-    totals = []
-    for person, lines in sorted(people.items(), key=lambda item: item[0].id):
-        excused = [name for name, line in lines.items() if line.status == "excused"]
-        fractions = {
-            name: lines[name].fraction if name in lines else absent
-            for name in weights
-            if name not in excused
-        }
-        known = {name: fraction for name, fraction in fractions.items() if fraction is not None}
-        is_matched = all(line.status != "unmatched" for line in lines.values())
-        dropped, mean = [], None
-        if known and len(known) == len(fractions) and is_matched:
-            # Of two equally low grades, losing the heavier helps more.
-            ranked = sorted(known, key=lambda name: (known[name], -weights[name]))
-            dropped = ranked[: min(ledger.policy.drop_lowest, len(ranked) - 1)]
-            kept = ranked[len(dropped) :]
-            mean = sum(weights[name] * known[name] for name in kept) / sum(
-                map(weights.__getitem__, kept)
-            )
-        totals.append(Total(person, fractions, excused, dropped, mean))
-    return totals

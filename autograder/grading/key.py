@@ -29,6 +29,7 @@ class Key:
         self.assignment, self.suite, self.seat = assignment, suite, seat
         self.program = cache(self._program)
         self.records = cache(self._records)
+        self.mistaken = cache(self._mistaken)
         self.fingerprints = cache(self._fingerprints)
 
     def tests(self, exercise: Exercise, seed: str) -> Sequence[Test]:
@@ -39,7 +40,7 @@ class Key:
     def attempt(
         self, program: Program, exercise: Exercise, seed: str, seconds: float | None = None
     ) -> Attempt:
-        return self._run(program, exercise, seed, self.records(exercise, seed), seconds)
+        return self.run(program, exercise, seed, self.records(exercise, seed), seconds)
 
     def prepare(self, seed: str) -> None:
         """Do now what would otherwise fail for every student in turn."""
@@ -55,7 +56,7 @@ class Key:
         return with_definition(self.program(), edit.exercise, text)
 
     def _records(self, exercise: Exercise, seed: str) -> Records:
-        attempt = self._run(self.program(), exercise, seed, None, PATIENCE * exercise.seconds)
+        attempt = self.run(self.program(), exercise, seed, None, PATIENCE * exercise.seconds)
         for failure in attempt.failures:
             raise GraderError(
                 f"The reference of {self.assignment.name} fails {failure.test}: "
@@ -63,20 +64,21 @@ class Key:
             )
         return attempt.records
 
-    def _fingerprints(self, exercise: Exercise, seed: str) -> list[Fingerprint]:
-        return [
-            fingerprint(mistake.because, self.attempt(self.program(mistake), exercise, seed))
-            for mistake in self.assignment.mistakes
-            if mistake.exercise == exercise.name
-        ]
+    def _mistaken(self, exercise: Exercise, seed: str) -> list[Attempt]:
+        mistakes = self.assignment.mistakes_of(exercise)
+        return [self.attempt(self.program(mistake), exercise, seed) for mistake in mistakes]
 
-    def _run(
+    def _fingerprints(self, exercise: Exercise, seed: str) -> list[Fingerprint]:
+        causes = (mistake.because for mistake in self.assignment.mistakes_of(exercise))
+        return list(map(fingerprint, causes, self.mistaken(exercise, seed)))
+
+    def run(
         self,
         program: Program,
         exercise: Exercise,
         seed: str,
         records: Records | None,
-        seconds: float | None,
+        seconds: float | None = None,
     ) -> Attempt:
         tests = self.tests(exercise, seed)
         return self.suite.attempt(

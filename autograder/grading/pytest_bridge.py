@@ -10,11 +10,12 @@ import pytest
 from autograder.course import manifest
 from autograder.course.assignment import Course
 from autograder.grading.batch import open_grader, sandbox_for
-from autograder.grading.local import Workplace, load_work
+from autograder.intake.own import read_work
 from autograder.sandbox.links import LocalLink
 from autograder.sandbox.session import Session
 from autograder.spec import Exercise
 from autograder.suite.compare import Mismatch
+from autograder.suite.snapshot import read_snapshot
 from autograder.suite.trial import PUBLIC_SEED, Records, Trial
 
 
@@ -36,14 +37,13 @@ class Bridge:
             confined = True if work and not in_process else None
             sandbox = self.stack.enter_context(sandbox_for(assignment, confined))
             self.grader = self.stack.enter_context(open_grader(assignment, sandbox, self.seed))
-            self.program = load_work(self.spec, work).program if work else self.grader.key.program()
+            own = read_work(self.spec, work).loaded if work else None
+            self.program = own.program if own else self.grader.key.program()
         else:
-            workplace = Workplace.at(folder, work)
-            self.spec, self.seed = workplace.snapshot.spec, PUBLIC_SEED
-            self.program, self.snapshot_records = (
-                workplace.loaded.program,
-                workplace.snapshot.records,
-            )
+            snapshot = read_snapshot(folder)
+            self.spec, self.seed = snapshot.spec, PUBLIC_SEED
+            self.program = read_work(self.spec, work or folder).loaded.program
+            self.snapshot_records = snapshot.records
             in_process = True
         if in_process:
             self.local = self.stack.enter_context(

@@ -22,7 +22,11 @@ from autograder.spec import MB, Limits
 
 ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz")
 CODE = (".py", ".ipynb", ".py.txt", ".ipynb.txt", ".ipynb.json")
-LITTER = {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini", "site-packages", "node_modules"}
+WORKED_SOLUTION = "worked_solution"  # the folder that a kit may get after the deadline
+LITTER = {
+    *("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini", "site-packages", "node_modules"),
+    WORKED_SOLUTION,
+}
 KEPT_MB = 20  # of one submission's reports, data and other files that are not graded
 READ_ERRORS = (
     *(OSError, EOFError, RuntimeError, ValueError),

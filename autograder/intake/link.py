@@ -16,6 +16,7 @@ from autograder.program import Program, Statement, needed, place
 from autograder.spec import Spec
 
 MAX_PLACES = 5
+CHECK = "check_exercise"  # what the cell under each exercise calls
 
 
 def link(
@@ -174,7 +175,7 @@ def _left_out(written: list[Step], kept: list[Step]) -> Iterator[str]:
         dict.fromkeys(
             place(step.file, step.line)
             for step in written
-            if step not in used and not isinstance(step.node, quiet)
+            if step not in used and not isinstance(step.node, quiet) and step.reads != (CHECK,)
         )
     )
     if places:

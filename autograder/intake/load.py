@@ -29,6 +29,8 @@ class Loaded:
     program: Program
     notes: tuple[str, ...]
     flags: tuple[str, ...]
+    files: tuple[str, ...]  # `file`, and those that it imports
+    doubts: tuple[str, ...]  # the notes on whether the right file was picked
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,7 @@ class _Candidate:
     file: str
     steps: list[Step]
     helpers: dict[str, list[Step]]
+    files: tuple[str, ...]
     cells: list[Cell]
     defined: int  # how many exercises it names
     answers: dict[str, Step]
@@ -45,17 +48,17 @@ def load_text(spec: Spec, source: str) -> Program:
     return load(spec, {f"{spec.stem}.py": source.encode()}).program
 
 
-def load(spec: Spec, files: dict[str, bytes]) -> Loaded:
-    """The rule: most exercises answered, then the expected name, then the notebook."""
+def load(spec: Spec, files: dict[str, bytes], chosen: str | None = None) -> Loaded:
+    """Unless a file is `chosen`: the most answers, then the expected name, then the notebook."""
     try:
-        return _load(spec, files)
+        return _load(spec, files, chosen)
     except RecursionError:
         raise UnreadableError("The code is too deeply nested to be read.") from None
 
 
-def _load(spec: Spec, files: dict[str, bytes]) -> Loaded:
+def _load(spec: Spec, files: dict[str, bytes], chosen: str | None) -> Loaded:
     reader = _Reader(spec, files)
-    names = [name for name in files if reader.mentions_exercise(name)]
+    names = [name for name in files if chosen in (name, None) and reader.mentions_exercise(name)]
     if len(names) > MAX_CANDIDATES:
         raise UnreadableError(f"More than {MAX_CANDIDATES} files may hold answers. Hand in one.")
     candidates = [candidate for candidate in map(reader.candidate, names) if candidate.defined]
@@ -76,10 +79,10 @@ def _load(spec: Spec, files: dict[str, bytes]) -> Loaded:
 
     sources = {cell.file: cell.text for cell in best.cells}
     program, notes = link(spec, best.steps, best.helpers, sources)
-    doubts = [*reader.problems[:3], *_conflicts(best, candidates[1:])]
+    doubts = (*reader.problems[:3], *_conflicts(best, candidates[1:]))
     evasions = sorted({found for text in sources.values() for found in EVASION.findall(text)})
     flags = [f"The code mentions {', '.join(evasions)}, which can evade a ban."] if evasions else []
-    return Loaded(best.file, program, (*doubts, *notes), (*doubts, *flags))
+    return Loaded(best.file, program, (*doubts, *notes), (*doubts, *flags), best.files, doubts)
 
 
 def _rank(spec: Spec, candidate: _Candidate) -> tuple[int, bool, bool, int, str]:
@@ -159,8 +162,9 @@ class _Reader:
                     defined.add(bound)
                     if not is_blank(origin, self.graded[bound], self.spec.stub):
                         answers[bound] = origin
-        cells = [cell for file in (name, *helper_files.values()) for cell in self.cells[file]]
-        return _Candidate(name, steps, helpers, cells, len(defined), answers)
+        files = name, *helper_files.values()
+        cells = [cell for file in files for cell in self.cells[file]]
+        return _Candidate(name, steps, helpers, files, cells, len(defined), answers)
 
     @staticmethod
     def _origin(step: Step, name: str, helpers: dict[str, list[Step]]) -> Step | None:

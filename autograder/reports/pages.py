@@ -14,7 +14,7 @@ from autograder.gradebook.records import Outline, brief_of
 from autograder.gradebook.work import Work
 from autograder.reports import words
 from autograder.reports.summary import summarise
-from autograder.results import Example, Grid, SubmissionResult
+from autograder.results import Example, ExerciseResult, Grid, SubmissionResult
 
 WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
 
@@ -40,6 +40,10 @@ def feedback_page(
     return template.render(
         title=title, result=result, outline=outline, marks=marks, work=work, line=line
     )
+
+
+def notebook_card(exercise: ExerciseResult) -> str:
+    return _environment().get_template("card.html").render(exercise=exercise)
 
 
 def class_page(outline: Outline, results: Sequence[SubmissionResult]) -> str:

@@ -46,4 +46,4 @@ def show_submission(console: Console, result: SubmissionResult) -> None:
         for line in exercise_lines(exercise, width):
             console.print(line, soft_wrap=True)
     for note in result.notes:
-        console.print(plain(f"Note: {note}", "dim"), soft_wrap=True)
+        say(console, f"Note: {note}", "dim")

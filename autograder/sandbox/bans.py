@@ -33,7 +33,9 @@ class Forbidden(BaseException):
 class Bans(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     """In place from construction until `close`, and felt only while the answer is running."""
 
-    def __init__(self, bans: Sequence[str]) -> None:
+    def __init__(self, bans: Sequence[str], live: dict[str, Any] | None = None) -> None:
+        """`live` holds globals that were bound before the bans were in place."""
+        self.live = live or {}
         self.packages = [ban for ban in bans if "." not in ban]
         self.patterns = tuple(ban for ban in bans if ban.rpartition(".")[0] == "torch")
         self.tripped: Forbidden | None = None
@@ -84,6 +86,14 @@ class Bans(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         real = remove()
         sys.meta_path.insert(0, self)
         self._undo.callback(restore)
+        for name, value in list(self.live.items()):
+            home = value.__name__ if isinstance(value, ModuleType) else _module_of(value)
+            if home.partition(".")[0] in self.packages:
+                self._rebind(name, _Tripwire(home, self.trip))
+
+    def _rebind(self, name: str, value: Any) -> None:
+        self._undo.callback(self.live.__setitem__, name, self.live[name])
+        self.live[name] = value
 
     def _replace_routine(self, ban: str) -> None:
         module_name, _, name = ban.rpartition(".")
@@ -104,6 +114,12 @@ class Bans(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         for owner in owners:
             setattr(owner, name, guarded)
             self._undo.callback(setattr, owner, name, real)
+        for alias in [alias for alias, value in self.live.items() if value is real]:
+            self._rebind(alias, guarded)
+
+
+def _module_of(value: Any) -> str:
+    return str(getattr(value, "__module__", "")) if callable(value) else ""
 
 
 class _Tripwire(ModuleType):

@@ -43,8 +43,11 @@ class Host:
     program: Program
     modules: Modules | None = None
 
-    def __init__(self, call_back: Callable[[int, Any], Any]) -> None:
-        self.call_back = call_back
+    def __init__(
+        self, call_back: Callable[[int, Any], Any], live: dict[str, Any] | None = None
+    ) -> None:
+        """With `live`, a notebook's globals, definitions come from there and not from a program."""
+        self.call_back, self.live = call_back, live
         self.objects: list[Any] = []
         self.bans = Bans(())
         self.device = "cpu"
@@ -83,7 +86,8 @@ class Host:
         """Start an exercise on a fresh copy of the program."""
         self.close()
         self.modules = Modules(self.program)
-        self.bans = Bans(banned)
+        self.bans = Bans(banned, self.live)
+        vars(self.modules.main.module).update(self.live or {})
         replaced: dict[str, Any] = {}
         for name, (methods, remote) in stand_ins.items():
             if methods:

@@ -159,9 +159,9 @@ class LocalLink:
 
     call_back: CallBack
 
-    def __init__(self, transparent: bool) -> None:
+    def __init__(self, transparent: bool, live: dict[str, Any] | None = None) -> None:
         self.transparent = transparent
-        self.host = Host(self._call_back)
+        self.host = Host(self._call_back, live)
         self.alive = True
         self.output = ""
         self.seconds = self.deadline = 0.0

@@ -25,11 +25,6 @@ class Snapshot(msgspec.Struct, frozen=True):
         return wire.unpack(self.packed_records)
 
 
-def tests_file(spec: Spec) -> str:
-    """Named after the assignment, so that pytest can run several assignments at once."""
-    return f"test_{spec.stem}.py"
-
-
 def read_snapshot(folder: Path) -> Snapshot:
     try:
         return msgspec.msgpack.decode((folder / FILE).read_bytes(), type=Snapshot)

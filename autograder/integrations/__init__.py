@@ -1,0 +1,1 @@
+"""Courses that hand out, collect or grade through another tool."""
