@@ -28,7 +28,7 @@ def generate(grader: Grader) -> dict[Path, bytes]:
         folder / spec.tests_file: f"# {assignment.banner}\n{read_text(assignment.tests[0])}",
         assignment.folder / "solution.ipynb": handout.notebook(assignment, solved=True),
     }
-    for path in map(assignment.course.module, assignment.manifest.given):
+    for path in assignment.given_files.values():
         texts[folder / path.name] = f"# {assignment.banner}\n{read_text(path)}"
     records = {
         test: record

@@ -126,7 +126,7 @@ def _question(assignment: Assignment, name: str) -> str:
 
 def _parts(assignment: Assignment) -> list[Part]:
     path = assignment.folder / "handout.md"
-    handout = read_text(path)
+    handout = read_text(path) if path.exists() else _bare_handout(assignment)
     # The rules go between the introduction and the first section.
     opening, heading, rest = handout.partition("\n## ")
     rules = RULES.format(stem=assignment.spec.stem)
@@ -143,6 +143,13 @@ def _parts(assignment: Assignment) -> list[Part]:
                 f"in order: {', '.join(names)}."
             )
     return parts
+
+
+def _bare_handout(assignment: Assignment) -> str:
+    manifest = assignment.manifest
+    lines = [f"# {manifest.title}", "## Exercises"]
+    lines += [f"<!-- exercise: {name} -->" for name in manifest.exercises]
+    return "\n\n".join(lines + [f"<!-- question: {name} -->" for name in manifest.questions])
 
 
 def _split(handout: str) -> Iterator[Part]:

@@ -38,7 +38,7 @@ def _secrets(assignment: Assignment) -> Iterator[tuple[str, str]]:
                 is_whole = len(lines) == 1 and len(_squeezed(line)) >= MIN_LENGTH / 2
                 if not line.startswith("#") and (is_whole or len(_squeezed(line)) >= MIN_LENGTH):
                     yield f"a line of the solution of `{definition.name}`", line
-    source = read_text(assignment.tests[1])
+    source = "".join(map(read_text, assignment.tests[1:]))
     for node in ast.walk(ast.parse(source)):
         if isinstance(node, ast.FunctionDef) and node.name.startswith("test"):
             yield "a hidden test", str(ast.get_source_segment(source, node))

@@ -45,7 +45,7 @@ def kit() -> None:
         *(grade.demo, grade.grade, marking.review, marking.mark, marking.answers),
         *(term.roster, term.match, term.show, export.export),
         *(course.list_assignments, course.solution, course.doctor),
-        *(author.build, author.release, author.verify),
+        *(author.new, author.build, author.release, author.verify),
     ],
 )
 @click.version_option(__version__)

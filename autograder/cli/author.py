@@ -26,6 +26,30 @@ assignments_argument = click.argument(
 
 
 @click.command()
+@click.argument("name")
+@course_option
+def new(name: str) -> None:
+    """Start a course in the folder NAME or, with --course, add the assignment NAME to that one."""
+    import shlex
+
+    from autograder.authoring.build import build as build_one
+    from autograder.authoring.new import add_assignment
+    from autograder.errors import UserError
+    from autograder.grading.batch import open_grader, sandbox_for
+
+    root = click.get_current_context().meta.get("course")
+    if root is None and Path(name, "solutions").exists():
+        raise UserError(f"{name} is a course already. To add to it: new NAME --course {name}")
+    assignment = add_assignment(root or Path(name), name if root else "errors")
+    with sandbox_for(assignment, None) as sandbox, open_grader(assignment, sandbox, "") as grader:
+        build_one(grader)
+    option = f"--course {shlex.quote(str(root or name))}"
+    edit = f"reference/{assignment.spec.stem}.py and solutions/{assignment.name}/"
+    click.echo(f"Wrote {assignment.name}. Edit {edit} in {root or name}, and then:")
+    click.echo(f"  autograder build {option}\n  autograder verify {option}")
+
+
+@click.command()
 @assignments_argument
 @course_option
 def build(assignments: tuple[str, ...]) -> None:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from autograder.course import manifest as manifests
 from autograder.course.manifest import Manifest, read_manifest, read_text
-from autograder.course.source import Source, join
+from autograder.course.source import Source, join, with_markers
 from autograder.errors import UserError
 from autograder.intake.cells import Cell
 from autograder.intake.script import read_script
@@ -56,7 +56,7 @@ class Course:
                 return path
         spec = importlib.util.find_spec(name)
         if spec is None or spec.origin is None:
-            raise UserError(f"The reference `{name}` is neither in {self.root} nor installed.")
+            return self.root / name
         return Path(spec.origin).parent if spec.submodule_search_locations else Path(spec.origin)
 
 
@@ -74,8 +74,13 @@ class Assignment:
         return self.course.root / "assignments" / self.name
 
     @property
-    def tests(self) -> tuple[Path, Path]:
-        return self.folder / "test_public.py", self.folder / "test_hidden.py"
+    def tests(self) -> tuple[Path, ...]:
+        """The public ones, and the hidden ones if there are any."""
+        hidden = self.folder / "test_hidden.py"
+        return self.folder / "test_public.py", *([hidden] if hidden.exists() else [])
+
+    def fault(self, message: str) -> UserError:
+        return UserError(f"{self.folder / manifests.FILE}: {message}")
 
     @cached_property
     def manifest(self) -> Manifest:
@@ -87,16 +92,32 @@ class Assignment:
 
     @property
     def module_files(self) -> dict[str, Path]:
-        return {module: self.course.module(module) for module in self.manifest.modules}
+        return self._locate("modules", self.manifest.modules)
+
+    @property
+    def given_files(self) -> dict[str, Path]:
+        return self._locate("given", self.manifest.given)
+
+    def _locate(self, key: str, modules: tuple[str, ...]) -> dict[str, Path]:
+        paths = {module: self.course.module(module) for module in modules}
+        for module, path in paths.items():
+            if not path.is_file():
+                raise self.fault(
+                    f"`{key}` names {module!r}, but there is no {path}. "
+                    "Name a module as you would import it from the course's folder, without `.py`."
+                )
+        return paths
 
     @cached_property
     def source(self) -> Source:
-        source = join({module: read_text(path) for module, path in self.module_files.items()})
+        texts = {module: read_text(path) for module, path in self.module_files.items()}
+        source = join({m: with_markers(text, self.manifest.exercises) for m, text in texts.items()})
         solved = [definition.name for definition in source.definitions if definition.regions]
         if solved != list(self.manifest.exercises):
-            raise UserError(
-                f"{self.folder / manifests.FILE}: [exercises] must list, in this order, the "
-                f"definitions that hold a solution: {', '.join(map(str, solved))}."
+            raise self.fault(
+                "[exercises] must list, in this order, the definitions that hold a solution: "
+                f"{', '.join(map(str, solved)) or 'there are none'}. A name must be that of a "
+                "top-level function, or of a class with solution markers."
             )
         return source
 
@@ -132,9 +153,9 @@ class Assignment:
             }
             direct = (used & manifest.exercises.keys()).union(entry.needs) - {name}
             if late := direct - exercises.keys():
-                raise UserError(
-                    f"{self.folder / manifests.FILE}: `{name}` needs `{min(late)}`, "
-                    "which must be an exercise that comes before it."
+                raise self.fault(
+                    f"`{name}` needs `{min(late)}`, which must be an exercise that comes before "
+                    "it. Change `needs`, or the order of the definitions."
                 )
             needs = direct.union(*(exercises[other].needs for other in direct))
             exercises[name] = Exercise(
@@ -145,6 +166,9 @@ class Assignment:
                 tuple(other for other in exercises if other in needs),
                 self.source.definition(name).methods,
             )
+        for library in manifest.preload:
+            if not importlib.util.find_spec(library.partition(".")[0]):
+                raise self.fault(f"`preload` names {library!r}. Install it, or correct the name.")
         libraries = (*self.source.libraries, *manifest.preload)
         questions = tuple(
             Question(name, entry.points, " ".join(entry.prompt.split()))

@@ -1,5 +1,7 @@
 """The format of `assignment.toml`."""
 
+import difflib
+import re
 import tomllib
 from pathlib import Path
 from typing import Annotated, TypeVar
@@ -14,6 +16,21 @@ FILE = "assignment.toml"
 Points = Annotated[int, Meta(gt=0)] | Annotated[float, Meta(gt=0)]
 Ban = Annotated[str, Meta(pattern=r"^(\w+(\.\w+)*|torch\.[\w*]+)$")]
 T = TypeVar("T")
+# For messages. Any other key takes a positive number.
+EXAMPLES = {
+    "title": '"Losses"',
+    "modules": '["reference.losses"]',
+    "exercises": "{ hinge = { points = 4 } }",
+    "questions": '{ why = { points = 2, prompt = "Why?", answer = "Because." } }',
+    "prompt": '"Why is the margin 1?"',
+    "answer": '"Any other is the same with rescaled weights."',
+    "banned": '["scipy", "numpy.gradient", "torch.*softmax*"]',
+    "needs": '["an_earlier_exercise"]',
+    "given": '["reference.data"]',
+    "requires": '["matplotlib"]',
+    "preload": '["torch._dynamo"]',
+    "limits": "{ seconds = 10 }",
+}
 
 
 class ExerciseEntry(Struct, frozen=True, forbid_unknown_fields=True):
@@ -61,6 +78,8 @@ def read_manifest(folder: Path) -> Manifest:
         if isinstance(entries := table.get(section), dict):
             for name, entry in entries.items():
                 _convert(entry, kind, f"{path}, [{section}.{name}]")
+    if isinstance(table.get("limits"), dict):
+        _convert(table["limits"], Limits, f"{path}, [limits]")
     return _convert(table, Manifest, str(path))
 
 
@@ -68,7 +87,13 @@ def _convert(table: object, kind: type[T], where: str) -> T:
     try:
         return msgspec.convert(table, kind)
     except msgspec.ValidationError as error:
-        keys = ", ".join(field.name for field in msgspec.structs.fields(kind))  # type: ignore[arg-type]
-        raise UserError(
-            f"{where}: {str(error).replace('`$.', '`')}. The keys here are: {keys}."
-        ) from None
+        problem = str(error).replace("`$.", "`")
+    keys = [field.name for field in msgspec.structs.fields(kind)]  # type: ignore[arg-type]
+    key = re.findall(r"`(\w+)(?:\[\d+\])?`", problem)[-1]
+    if "unknown field" in problem:
+        close = difflib.get_close_matches(key, keys, 1)
+        fix = f"Did you mean `{close[0]}`?" if close else f"The keys here are: {', '.join(keys)}."
+    else:
+        key = key if key in keys else keys[0]
+        fix = f"Write, for example: {key} = {EXAMPLES.get(key, 10)}"
+    raise UserError(f"{where}: {problem}. {fix}")

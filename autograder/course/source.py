@@ -4,7 +4,8 @@ import ast
 import re
 import sys
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from autograder.errors import UserError
@@ -77,6 +78,30 @@ class Source:
             is_block = re.search(r"(?m)^(def|class) ", part) or (before and before.name)
             joined += ("\n\n\n" if is_block else "\n\n") + part
         return joined.lstrip("\n") + "\n"
+
+
+def with_markers(text: str, exercises: Collection[str]) -> str:
+    """The whole body is the solution of an exercise that is a function without markers."""
+    lines = text.split("\n")
+    with suppress(SyntaxError):  # `join` reports it
+        for node in reversed(ast.parse(text).body):
+            if isinstance(node, ast.FunctionDef) and node.name in exercises:
+                body = node.body[1:] if ast.get_docstring(node) else node.body
+                own = "\n".join(lines[node.lineno - 1 : node.end_lineno])
+                if body and "BEGIN SOLUTION" not in own:
+                    lines[node.lineno - 1 : node.end_lineno] = _marked(node, body[0], lines)
+    return "\n".join(lines)
+
+
+def _marked(node: ast.FunctionDef, first: ast.stmt, lines: list[str]) -> list[str]:
+    start = min(part.lineno for part in [first, *getattr(first, "decorator_list", [])]) - 1
+    indent = lines[first.lineno - 1].encode()[: first.col_offset].decode()
+    if indent.strip(" "):
+        raise UserError(f"The body of `{node.name}` needs lines of its own, indented with spaces.")
+    while lines[start - 1].strip()[:1] in ("#", ""):  # these may give the solution away
+        start -= 1
+    body = lines[start : node.end_lineno]
+    return [*lines[node.lineno - 1 : start], indent + BEGIN, *body, indent + END]
 
 
 def join(modules: Mapping[str, str]) -> Source:

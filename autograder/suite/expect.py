@@ -5,11 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from autograder.errors import GraderError
 from autograder.sandbox import draws, wire
 from autograder.sandbox.faults import RemoteError
 from autograder.sandbox.links import NONSENSE
 from autograder.suite import observe, properties, statistics
 from autograder.suite.compare import Mismatch, Tolerance, compare, plain, scale
+from autograder.suite.slopes import confirm_gradient
 
 if TYPE_CHECKING:
     from autograder.suite.trial import Trial
@@ -53,9 +55,33 @@ class Expect:
     def with_gradients(self, function: Any, /, *args: Any, **kwargs: Any) -> None:
         """As `call`, and so is the gradient of every float tensor and every parameter."""
         __tracebackhide__ = True
+        if not self._trial.session.spec.uses_torch:
+            raise GraderError(
+                f"{self._trial.test} calls `with_gradients`, but the reference does not import "
+                "torch. For NumPy, use `expect.value_and_gradient`."
+            )
         self._probe(
             function, args, kwargs, draws.derive(self._trial.seed, "up", self._trial.checks)
         )
+
+    def value_and_gradient(self, function: Any, /, **kwargs: Any) -> None:
+        """For NumPy: the call returns a number, and its gradient by the first argument."""
+        __tracebackhide__ = True
+        match function(**kwargs):
+            case (value, gradient):
+                name, at = next(iter(kwargs.items()))
+            case _:
+                raise Mismatch("The output is not a pair of a value and a gradient.")
+        if self._trial.recording:
+            confirm_gradient(
+                lambda x: function(**kwargs | {name: x})[0], at, gradient, self._trial.test
+            )
+        self(value, "the value")
+        try:
+            self(gradient, f"the gradient of `{name}`")
+        except Mismatch as mismatch:
+            mismatch.observation = f"The value is right, but t{mismatch.observation[1:]}"
+            raise
 
     @staticmethod
     def that(condition: object, otherwise: str) -> None:
