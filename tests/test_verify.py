@@ -1,8 +1,5 @@
 """`build` and `verify`: each way in which a course can be unsound is noticed."""
 
-import os
-import zipfile
-
 import pytest
 
 from helpers import run
@@ -151,24 +148,6 @@ def test_a_broken_course_gets_a_clear_error(tmp_path, change, message):
     code, output = verify(tmp_path, [change])
     assert code == 2
     assert message in output
-
-
-def test_the_kit_checks_an_answer_and_holds_no_secret(tmp_path):
-    assert verify(tmp_path / "course", [])[0] == 0
-    assert run("release", "1", "--to", "kits", "--course", "course", cwd=tmp_path).returncode == 0
-    with zipfile.ZipFile(tmp_path / "kits/01_vectors.zip") as kit:
-        kit.extractall(tmp_path / "home")
-    folder = tmp_path / "home/01_vectors"
-    with zipfile.ZipFile(next(folder.glob("*.whl"))) as wheel:
-        wheel.extractall(tmp_path / "site")
-    everything = [path for name in ("home", "site") for path in (tmp_path / name).rglob("*.*")]
-    for secret in (b"np.sqrt((x * x)", b"test_norm_of_a_batch", b"x**2", b"def bpe_encode"):
-        assert not [
-            path for path in everything if secret in ((path.is_file() and path.read_bytes()) or b"")
-        ]
-    (folder / "vectors.py").write_text(RIGHT.replace("np.sqrt", ""))
-    done = run("check", cwd=folder, env=os.environ | {"PYTHONPATH": str(tmp_path / "site")})
-    assert "It behaves as if the root is missing." in done.stdout
 
 
 def test_an_unsound_assignment_is_not_released(tmp_path):

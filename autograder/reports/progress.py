@@ -1,25 +1,19 @@
 """Where a student stands, and what to do next."""
 
 from rich.console import Console
-from rich.progress_bar import ProgressBar
-from rich.table import Table
 
 from autograder.intake.own import OwnWork
 from autograder.program import place
-from autograder.reports.terminal import plain, say, show_submission
+from autograder.reports.terminal import say, show_submission
 from autograder.results import SubmissionResult
 
 
 def show_progress(console: Console, result: SubmissionResult) -> None:
     show_submission(console, result)
     passed = sum(exercise.status == "passed" for exercise in result.exercises)
-    bar = Table.grid(padding=(0, 1))
-    bar.add_row(
-        ProgressBar(len(result.exercises), passed, 30, complete_style="green"),
-        plain(f"{passed} of {len(result.exercises)} exercises"),
-    )
+    total = len(result.exercises)
     console.print()
-    console.print(bar)
+    say(console, f"[{'#' * passed:.<{total}}] {passed} of {total} exercises pass.")
     points = f"{result.score:g} of {result.max_score:g} points"
     say(console, f"{result.file}: {points} on the public tests.", "bold")
 
