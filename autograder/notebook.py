@@ -1,6 +1,7 @@
 """The check under each exercise of a notebook, in Jupyter, Colab or VS Code."""
 
 import linecache
+import os
 import random
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -17,8 +18,7 @@ import __main__
 from autograder.errors import UserError
 from autograder.grading.local import Checker
 from autograder.program import Program
-from autograder.reports.pages import notebook_card
-from autograder.reports.terminal import exercise_lines
+from autograder.reports.pages import exercise_display
 from autograder.results import ExerciseResult, Failure
 
 __all__ = ["check_exercise"]
@@ -27,12 +27,16 @@ _FOLDER = Path.cwd()  # an experiment may change it later
 
 def check_exercise(name: str) -> None:
     """Run the public tests of an exercise on its definition in this kernel, and show the result."""
-    result = live_result(name)
-    text = "\n".join(line.plain for line in exercise_lines(result))
-    display({"text/html": notebook_card(result), "text/plain": text}, raw=True)
+    stage = os.environ.get("NBGRADER_EXECUTION")
+    if stage == "autograde":  # the hidden part of the cell gives the result
+        return
+    result = _live_result(name)
+    display(exercise_display(result), raw=True)
+    if stage == "validate" and result.status != "passed":
+        raise AssertionError(exercise_display(result)["text/plain"])
 
 
-def live_result(name: str) -> ExerciseResult:
+def _live_result(name: str) -> ExerciseResult:
     live = vars(__main__)
     try:
         checker = _checker()

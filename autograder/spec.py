@@ -60,8 +60,7 @@ class Spec(Struct, frozen=True):
 
     @property
     def stem(self) -> str:
-        """The name of the student's file: `transformer` for `09_transformer`."""
-        return self.name.lstrip("0123456789").removeprefix("_") or self.name
+        return stem_of(self.name)
 
     @property
     def tests_file(self) -> str:
@@ -78,6 +77,11 @@ class Spec(Struct, frozen=True):
 
     def exercise(self, name: str) -> Exercise:
         return {exercise.name: exercise for exercise in self.exercises}[name]
+
+
+def stem_of(assignment: str) -> str:
+    """The name of the student's file: `transformer` for `09_transformer`."""
+    return assignment.lstrip("0123456789").removeprefix("_") or assignment
 
 
 def find_assignment(wanted: str, names: Collection[str]) -> str:

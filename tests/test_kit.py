@@ -13,13 +13,8 @@ import pytest
 from autograder.course.assignment import Course
 
 from helpers import grade, linux_only, run, write
-from tiny_course import RIGHT, write_course
+from tiny_course import RIGHT, WITH_QUESTION, write_course
 
-QUESTION = '[questions.why]\npoints = 2\nprompt = "Why a root?"\nanswer = "Pythagoras says so."\n'
-WITH_QUESTION = (
-    ("assignment.toml", "[exercises]", f"{QUESTION}[exercises]"),
-    ("handout.md", "<!-- exercise: unit -->", "<!-- exercise: unit -->\n\n<!-- question: why -->"),
-)
 ANSWER = "\n# Written question `why`, 2 points. Why a root?\n#\n# Die Länge.\n"
 # What only Unix has is taken away, and any use of the locale's encoding is an error.
 ELSEWHERE = """\

@@ -68,6 +68,11 @@ EQUIVALENT = []
 """,
 }
 RIGHT = FILES["geometry.py"]
+QUESTION = '[questions.why]\npoints = 2\nprompt = "Why a root?"\nanswer = "Pythagoras says so."\n'
+WITH_QUESTION = (
+    ("assignment.toml", "[exercises]", f"{QUESTION}[exercises]"),
+    ("handout.md", "<!-- exercise: unit -->", "<!-- exercise: unit -->\n\n<!-- question: why -->"),
+)
 
 
 def write_course(folder, *changes):

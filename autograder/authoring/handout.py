@@ -17,14 +17,12 @@ MARKER = re.compile(
     r"^<!-- (exercise|question): (\w+) -->$|^<!-- run -->\n+```python\n(.*?)\n```$", re.M | re.S
 )
 SETUP = f"from autograder.notebook import {CHECK}  # if this fails, see SETUP.md"
-RULES = """\
-## How to work
-
+HOW = """\
 Finish each `# YOUR CODE HERE` in `{stem}.py` or in `{stem}.ipynb`.
 In this folder, `autograder check` runs the public tests and names the mistakes that it knows. In
 the notebook, the cell under each exercise does the same. `pytest -x --pdb` stops where your code
-raises. When you have finished, save, and `autograder submit` makes the file to hand in.
-
+raises. When you have finished, save, and `autograder submit` makes the file to hand in."""
+RULES = """\
 - An exercise's docstring is its contract. You get its points if every check holds. The grader
   repeats the public tests on other inputs, and adds some of its own.
 - Leave the arguments of a call unchanged, unless the docstring says otherwise.
@@ -92,12 +90,12 @@ def as_notebook(nodes: list[nbformat.NotebookNode]) -> str:
     return nbformat.writes(made) + "\n"
 
 
-def cells(assignment: Assignment, solved: bool) -> list[Cell]:
+def cells(assignment: Assignment, solved: bool, how: str = HOW) -> list[Cell]:
     source = assignment.source
     found: list[Cell] = []
     opening = [Cell("setup", SETUP), *([Cell("given", source.imports)] if source.imports else [])]
     remaining = list(source.definitions)
-    for part in _parts(assignment):
+    for part in _parts(assignment, how):
         name = part.content
         if part.kind in ("exercise", "run"):
             found, opening = found + opening, []
@@ -124,12 +122,12 @@ def _question(assignment: Assignment, name: str) -> str:
     return written.heading(next(q for q in assignment.spec.questions if q.name == name))
 
 
-def _parts(assignment: Assignment) -> list[Part]:
+def _parts(assignment: Assignment, how: str = HOW) -> list[Part]:
     path = assignment.folder / "handout.md"
     handout = read_text(path) if path.exists() else _bare_handout(assignment)
     # The rules go between the introduction and the first section.
     opening, heading, rest = handout.partition("\n## ")
-    rules = RULES.format(stem=assignment.spec.stem)
+    rules = f"## How to work\n\n{how.format(stem=assignment.spec.stem)}\n\n{RULES}"
     parts = list(
         _split(f"{opening}\n{rules}\n{heading}{rest}" if heading else f"{rules}\n\n{handout}")
     )

@@ -11,6 +11,7 @@ from autograder.grading.grader import Grader
 from autograder.intake.files import WORKED_SOLUTION
 
 TEMPLATES = Path(__file__).with_name("kit")
+WORKFLOW = ".github/workflows/check.yml"
 
 
 def kit_files(grader: Grader) -> dict[str, bytes]:
@@ -28,7 +29,7 @@ def kit_files(grader: Grader) -> dict[str, bytes]:
         WHEEL: framework_wheel(STUDENTS_NEED, "kit_main"),
         "requirements.txt": "".join(f"{line}\n" for line in lines).encode(),
         "SETUP.md": setup.encode(),
-        ".github/workflows/check.yml": (TEMPLATES / "check.yml").read_bytes(),
+        WORKFLOW: (TEMPLATES / "check.yml").read_bytes(),
     }
 
 

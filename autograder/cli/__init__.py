@@ -8,7 +8,17 @@ from typing import Any
 import click
 
 from autograder import __version__
-from autograder.cli import author, course, export, grade, marking, options, student, term
+from autograder.cli import (
+    author,
+    course,
+    export,
+    grade,
+    integrations,
+    marking,
+    options,
+    student,
+    term,
+)
 from autograder.errors import GraderError, UserError
 
 SETTINGS = {"help_option_names": ["-h", "--help"]}
@@ -55,6 +65,10 @@ def cli() -> None:
 
     To see it work, run `autograder demo`.
     """
+
+
+for _format in (integrations.nbgrader, integrations.nbgrader_grades, integrations.gradescope):
+    export.export.add_command(_format)
 
 
 def main(commands: click.Group = cli) -> None:

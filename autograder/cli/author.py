@@ -1,6 +1,7 @@
 """Commands for whoever writes a course."""
 
 from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -101,23 +102,28 @@ def verify(
 @course_option
 def release(assignment: str, to: Path, solution: bool, jobs: int | None) -> None:
     """Write the kit that students get, as a folder and a zip, if the assignment is sound."""
-    from autograder.authoring import verify as verifying
     from autograder.authoring.release import write_kit
+
+    with sound_grader(assignment, jobs) as grader:
+        archive = write_kit(grader, to, solution)
+    click.echo(f"Hand out {archive}. Its SETUP.md tells students how to begin.")
+
+
+@contextmanager
+def sound_grader(assignment: str, jobs: int | None = None) -> Iterator["Grader"]:
+    """Nothing is handed out that fails `verify`."""
+    from autograder.authoring import verify as verifying
     from autograder.authoring.soundness import show_soundness
     from autograder.grading.pool import cores
 
     for grader in _graders((assignment,), "cpu"):
-        if not show_soundness(
-            grader, verifying.verify(grader, SEEDS, jobs or cores()), None, SEEDS
-        ):
+        findings = verifying.verify(grader, SEEDS, jobs or cores())
+        if not show_soundness(grader, findings, None, SEEDS):
             raise SystemExit(1)
-        archive = write_kit(grader, to, solution)
-        click.echo(f"Hand out {archive}. Its SETUP.md tells students how to begin.")
+        yield grader
 
 
 def _graders(names: tuple[str, ...], device: str) -> Iterator["Grader"]:
-    from contextlib import ExitStack
-
     from autograder.grading.batch import open_grader, sandbox_for
 
     with ExitStack() as stack:

@@ -17,7 +17,7 @@ from autograder.intake.cells import Cell
 from autograder.intake.script import read_script
 from autograder.mistakes import Edit, Equivalent, Mistake, Variant
 from autograder.program import needed
-from autograder.spec import Exercise, Question, Spec, describe_ban, find_assignment
+from autograder.spec import Exercise, Question, Spec, describe_ban, find_assignment, stem_of
 
 PACKAGE = Path(__file__).resolve().parent.parent
 
@@ -162,7 +162,11 @@ class Assignment:
                 name,
                 entry.points,
                 entry.seconds or manifest.limits.seconds,
-                (*entry.banned, *manifest.banned, *self.packages),
+                (
+                    *entry.banned,
+                    *manifest.banned,
+                    *(p for p in self.packages if p != stem_of(self.name)),
+                ),
                 tuple(other for other in exercises if other in needs),
                 self.source.definition(name).methods,
             )

@@ -187,6 +187,6 @@ class Ledger:
             elif code is not None and "unmarked" not in self.as_zero:
                 line.unmarked.append(question.name)
                 line.max_score -= question.points
-        share = self.policy.percent_per_day / 100 * (line.days_late - line.slip_days)
+        share = self.policy.late_share(line.days_late - line.slip_days)
         line.penalty = round(min(score, share * line.max_score), 4)
         line.score = round(score - line.penalty, 4)

@@ -55,6 +55,10 @@ class Policy(Struct, frozen=True, forbid_unknown_fields=True):
             else 0
         )
 
+    def late_share(self, days: int) -> float:
+        """The part of the possible points that these days cost."""
+        return min(1.0, self.percent_per_day / 100 * days)
+
 
 def read_policy(folder: Path, graded: Collection[str]) -> Policy:
     """Its assignments are under their full names. Those not graded yet are kept as written."""

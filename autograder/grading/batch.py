@@ -25,7 +25,11 @@ class Handed(NamedTuple):
 
 @contextmanager
 def sandbox_for(
-    assignment: Assignment, confined: bool | None, device: str = "cpu", private: Sequence[Path] = ()
+    assignment: Assignment,
+    confined: bool | None,
+    device: str = "cpu",
+    private: Sequence[Path] = (),
+    may_change_user: bool = False,
 ) -> Iterator[Sandbox]:
     """A sandbox that is proven to hide the course and `private`, if it is `confined`.
 
@@ -36,7 +40,11 @@ def sandbox_for(
     with ExitStack() as stack:
         try:
             settings = Settings(
-                libraries, tuple(map(str, hidden)), confined is not False, device != "cpu"
+                libraries,
+                tuple(map(str, hidden)),
+                confined is not False,
+                device != "cpu",
+                may_change_user,
             )
             sandbox = stack.enter_context(open_sandbox(settings))
             _import_meanwhile(assignment)

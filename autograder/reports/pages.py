@@ -14,6 +14,7 @@ from autograder.gradebook.records import Outline, brief_of
 from autograder.gradebook.work import Work
 from autograder.reports import words
 from autograder.reports.summary import summarise
+from autograder.reports.terminal import exercise_lines
 from autograder.results import Example, ExerciseResult, Grid, SubmissionResult
 
 WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
@@ -42,8 +43,12 @@ def feedback_page(
     )
 
 
-def notebook_card(exercise: ExerciseResult) -> str:
-    return _environment().get_template("card.html").render(exercise=exercise)
+def exercise_display(exercise: ExerciseResult) -> dict[str, str]:
+    """A notebook's output, by MIME type."""
+    return {
+        "text/html": _environment().get_template("card.html").render(exercise=exercise),
+        "text/plain": "\n".join(line.plain for line in exercise_lines(exercise)),
+    }
 
 
 def class_page(outline: Outline, results: Sequence[SubmissionResult]) -> str:

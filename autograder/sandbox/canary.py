@@ -41,6 +41,10 @@ def prove_confinement(sandbox: Sandbox, secrets: Sequence[Path]) -> None:
         attempts["start a process"] = fork
         attempts["signal the grader"] = lambda: os.kill(grader, 0)
         succeeded = []
+        import numpy
+
+        for library in (os, numpy):  # or a right answer would fail at its first late import
+            open(str(library.__file__), "rb").close()
         for what, action in attempts.items():
             try:
                 action()

@@ -4,6 +4,7 @@ import ctypes
 import errno
 import fcntl
 import os
+import signal
 import sys
 import sysconfig
 import tempfile
@@ -16,7 +17,7 @@ import pyseccomp as seccomp
 from landlock import FSAccess
 
 from autograder.sandbox.lanes import Settings
-from autograder.sandbox.linux import prctl
+from autograder.sandbox.linux import PR_SET_PDEATHSIG, prctl
 
 SYSTEM = (
     *("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/usr/share/zoneinfo"),
@@ -50,6 +51,8 @@ ALLOWED = """
 """.split()  # noqa: SIM905
 CLONE_THREAD = 0x10000
 PR_SET_SECCOMP, SECCOMP_MODE_FILTER = 22, 2
+PR_SET_NO_NEW_PRIVS = 38
+FIRST_USER, USERS = 61_000, 4000  # no account has these ids, and any container maps them
 
 
 class _Filter(ctypes.Structure):
@@ -61,14 +64,29 @@ class Confinement:
 
     def __init__(self, scratch: Path, settings: Settings) -> None:
         self.gpu = settings.gpu
-        self.ruleset = _ruleset(scratch, settings)
+        self.ruleset: landlock.Ruleset | None = None
+        self.user = FIRST_USER + os.getpid() % USERS  # each lane has one of its own
+        try:
+            self.ruleset = _ruleset(scratch, settings)
+        except landlock.LandlockError:
+            if not settings.may_change_user or os.geteuid():
+                raise
+            os.chown(scratch, self.user, self.user)
+            scratch.parent.chmod(0o711)
         program = _syscall_filter(settings.gpu)
         self.filter = _Filter(len(program) // 8, program)
 
     def apply(self) -> None:
-        if self.gpu:
-            self.ruleset.allow("/proc/self", rules=FSAccess.READ_FILE | FSAccess.READ_DIR)
-        self.ruleset.apply()
+        if self.ruleset is None:
+            os.setgroups([])
+            os.setresgid(self.user, self.user, self.user)
+            os.setresuid(self.user, self.user, self.user)
+            prctl(PR_SET_PDEATHSIG, signal.SIGKILL)  # a change of user clears it
+            prctl(PR_SET_NO_NEW_PRIVS, 1)
+        else:
+            if self.gpu:
+                self.ruleset.allow("/proc/self", rules=FSAccess.READ_FILE | FSAccess.READ_DIR)
+            self.ruleset.apply()
         prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, ctypes.addressof(self.filter))
 
 

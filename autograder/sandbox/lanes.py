@@ -35,6 +35,7 @@ class Settings(msgspec.Struct, frozen=True):
     hidden: tuple[str, ...] = ()  # resolved paths
     confined: bool = True
     gpu: bool = False
+    may_change_user: bool = False  # if root finds no Landlock, and file modes hide the secrets
 
 
 class LaneReady(msgspec.Struct, frozen=True):
