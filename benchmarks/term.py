@@ -12,13 +12,14 @@ from pathlib import Path
 
 import click
 from msgspec.structs import replace
-from throughput import AUTOGRADER, timed, write_class
 
 from autograder.course.assignment import Course
 from autograder.gradebook import records
 from autograder.gradebook.database import now, open_gradebook
 from autograder.results import Origin
 from autograder.review.app import open_server
+
+from classes import AUTOGRADER, make_class, timed, write_class
 
 ASSIGNMENTS = 13
 
@@ -66,7 +67,8 @@ def copy_into_a_term(real: Path, folder: Path, students: int) -> None:
 def main(students: int, size: int) -> None:
     with tempfile.TemporaryDirectory() as temporary:
         root = Path(temporary)
-        write_class(Course.at(None).assignment("09"), size, "py", root / "class")
+        assignment = Course.at(None).assignment("09")
+        write_class(assignment, make_class(assignment, size), "py", root / "class")
         for label in ("grade", "grade again, unchanged"):
             click.echo(
                 f"{label}, {size}: {timed(*AUTOGRADER, 'grade', '09', 'class', cwd=root):.2f} s"

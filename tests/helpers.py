@@ -17,6 +17,15 @@ TRANSFORMER = Course.at(None).assignment("09")
 SOLUTION = TRANSFORMER.solution
 STUB = (TRANSFORMER.student_folder / "transformer.py").read_text(encoding="utf-8")
 
+# The kernel answers as one without Landlock does, to this process and all that it starts.
+WITHOUT_LANDLOCK = """\
+import errno, os, sys, pyseccomp
+rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
+rules.add_rule(pyseccomp.ERRNO(errno.ENOSYS), "landlock_create_ruleset")
+rules.load()
+os.execv(sys.argv[1], sys.argv[1:])
+"""
+
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="confinement needs Linux")
 
 

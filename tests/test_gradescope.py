@@ -15,19 +15,11 @@ import pytest
 from autograder.gradebook.policy import Policy
 from autograder.integrations.gradescope_run import Metadata, Rules, days_late
 
-from helpers import run, write
+from helpers import WITHOUT_LANDLOCK, run, write
 from tiny_course import RIGHT, write_course
 
 in_a_container = pytest.mark.skipif(sys.platform != "linux" or os.geteuid(), reason="needs root")
 DUE = "2030-03-04T12:00:00.000000-08:00"
-# The kernel answers as one without Landlock does, to this process and all that it starts.
-WITHOUT_LANDLOCK = """\
-import errno, os, sys, pyseccomp
-rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
-rules.add_rule(pyseccomp.ERRNO(errno.ENOSYS), "landlock_create_ruleset")
-rules.load()
-os.execv(sys.argv[1], sys.argv[1:])
-"""
 
 
 def metadata(time=DUE, **user):

@@ -50,7 +50,7 @@ def reciting(sentence, k, doubt=0.0):
 def train_a_table(impl, table, contexts, targets, batch_size, rate, old_gradient=None):
     """The model is a table with a row of logits for each token, and one more parameter."""
     rows = nn.Embedding.from_pretrained(table.clone(), freeze=False)
-    model = nn.Sequential(rows, nn.Flatten(), nn.PReLU(init=0.8))
+    model = nn.Sequential(rows, nn.Flatten(), nn.PReLU(init=0.8)).to(table.device)
     rows.weight.grad = old_gradient
     loss = impl.train_epoch(model, contexts, targets, batch_size, rate)
     return loss, rows.weight.detach() - table, model[2].weight.detach()

@@ -33,6 +33,7 @@ DEMO_ASSIGNMENT = "09_transformer"
 @json_option
 @jobs_option
 @device_option
+@click.option("--scheduler", metavar="ADDRESS", help="Grade on the workers of this Dask scheduler.")
 @click.option(
     "--force", is_flag=True, help="Grade these files even if they are unchanged, or older."
 )
@@ -45,6 +46,7 @@ def grade(
     json_file: Path | None,
     jobs: int | None,
     device: str,
+    scheduler: str | None,
     force: bool,
     unconfined: bool,
 ) -> None:
@@ -56,7 +58,10 @@ def grade(
     """
     from autograder.grading.term import Options
 
-    options = Options(jobs, device, not unconfined, force, [*paths, *filter(None, [json_file])])
+    if scheduler and jobs:
+        raise click.UsageError("With --scheduler, its workers take the place of --jobs.")
+    private = [*paths, *filter(None, [json_file])]
+    options = Options(jobs, device, not unconfined, force, private, scheduler)
     _grade(chosen_course().assignment(assignment), paths, out, json_file, options)
 
 

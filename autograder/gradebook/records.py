@@ -201,8 +201,14 @@ def runs(book: Gradebook, condition: str, *parameters: object) -> list[Run]:
     ]
 
 
-def current_runs(book: Gradebook, assignment: str) -> dict[str, Run]:
-    found = runs(book, "runs.id IN (SELECT run FROM current WHERE assignment = ?)", assignment)
+def current_runs(book: Gradebook, assignment: str, known: Iterable[Run] = ()) -> dict[str, Run]:
+    """Those among `known` are not read again, which would hold a class in memory twice."""
+    at_hand = {run.id: run for run in known}
+    ids = {
+        id for (id,) in book.execute("SELECT run FROM current WHERE assignment = ?", (assignment,))
+    }
+    found = runs(book, "runs.id IN (SELECT value FROM json_each(?))", to_json(ids - at_hand.keys()))
+    found += [at_hand[id] for id in ids & at_hand.keys()]
     return {run.result.student: run for run in sorted(found, key=lambda run: run.result.student)}
 
 

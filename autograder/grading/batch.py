@@ -2,8 +2,10 @@
 
 import gc
 import os
+import platform
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
+from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -15,6 +17,10 @@ from autograder.sandbox.lanes import ONE_THREAD, NoConfinementError, Sandbox, Se
 
 if TYPE_CHECKING:
     from autograder.grading.grader import Grader
+
+
+LOST = "The grader's process died more than once on this submission."
+GPU_JOBS = 4  # for each device; every process has its own context in the device's memory
 
 
 class Handed(NamedTuple):
@@ -70,7 +76,7 @@ def open_grader(
     from autograder.grading.grader import Grader, Job
     from autograder.sandbox.canary import choose_device
 
-    with closing(Grader(Job(assignment, sandbox, seed, choose_device(sandbox, device)))) as grader:
+    with closing(Grader(Job(assignment, sandbox, seed, *choose_device(sandbox, device)))) as grader:
         yield grader
 
 
@@ -80,17 +86,24 @@ def grade_class(
     """The results, as they become known."""
     from autograder.grading.pool import cores, spread
 
-    def lost(one: Handed) -> SubmissionResult:
-        return grader.job.ungraded(one.student, "grader_error", "The grader's process died twice.")
+    usual = cores() if grader.job.device == "cpu" else min(cores(), GPU_JOBS * grader.job.devices)
 
-    for _, result in spread(grader, _grade, handed, min(jobs or cores(), count), lost):
+    def lost(one: Handed) -> SubmissionResult:
+        return grader.job.ungraded(one.student, "grader_error", LOST)
+
+    for _, result in spread(grader, grade_handed, handed, min(jobs or usual, count), lost):
         yield result
 
 
-def _grade(grader: "Grader", handed: Handed) -> SubmissionResult:
+def grade_handed(grader: "Grader", handed: Handed) -> SubmissionResult:
     if handed.problem:
         return grader.job.ungraded(handed.student, "unreadable", handed.problem)
     return grader.grade(handed.student, handed.files)
+
+
+def versions() -> str:
+    packages = (f"{name} {version(name)}" for name in ("dl4nlp-autograder", "torch", "numpy"))
+    return f"Python {platform.python_version()}, {', '.join(packages)}"
 
 
 def _import_meanwhile(assignment: Assignment) -> None:

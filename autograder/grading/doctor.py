@@ -2,11 +2,10 @@
 
 import platform
 from collections.abc import Iterator
-from importlib.metadata import version
 
 from autograder.course.assignment import Course
 from autograder.errors import GraderError, UserError
-from autograder.grading.batch import open_grader, sandbox_for
+from autograder.grading.batch import open_grader, sandbox_for, versions
 from autograder.grading.pool import cores
 from autograder.sandbox.canary import choose_device
 from autograder.sandbox.lanes import Settings, open_sandbox
@@ -14,11 +13,10 @@ from autograder.sandbox.lanes import Settings, open_sandbox
 
 def examine(course: Course) -> Iterator[tuple[bool, str, str]]:
     """For each topic: whether all is well, the topic, and what was found."""
-    versions = (f"{name} {version(name)}" for name in ("torch", "numpy", "pytest"))
-    yield True, "versions", f"Python {platform.python_version()}, {', '.join(versions)}"
+    yield True, "versions", versions()
     yield True, "machine", f"{platform.system()} {platform.release()}, {cores()} cores"
     with open_sandbox(Settings(confined=False, gpu=True)) as sandbox:
-        yield True, "device", f"--device auto means {choose_device(sandbox, 'auto')}"
+        yield True, "device", f"--device auto means {choose_device(sandbox, 'auto')[0]}"
     try:
         specs = [assignment.spec for assignment in course.assignments()]
         yield True, "course", f"{len(specs)} assignments in {course.root}"

@@ -38,6 +38,7 @@ class Job:
     sandbox: Sandbox
     seed: str
     device: str = "cpu"
+    devices: int = 1
 
     def ungraded(self, student: str, status: Status, problem: str) -> SubmissionResult:
         points, confined = self.assignment.spec.points, self.sandbox.settings.confined
@@ -101,7 +102,6 @@ class Grader:
                     results.append(self._grade_exercise(program, exercise, results))
         finally:
             self.student.vacate()
-            self.stand_in.vacate()
         return results
 
     def _grade_exercise(
@@ -133,12 +133,15 @@ class Grader:
     def _confirmed(
         self, program: Program, exercise: Exercise, replaced: Sequence[str]
     ) -> tuple[Attempt, list[str], Outcome | None]:
-        """An attempt whose failure, if any, owes nothing to what other exercises left behind."""
-        was_fresh = self.student.is_fresh
-        attempt, used = self._attempt(program, exercise, replaced, 1 if was_fresh else FIRST_SHARE)
+        """An attempt whose failure, if any, owes nothing to what ran before it."""
+        is_final = self.student.is_fresh and (self.stand_in.is_fresh or not replaced)
+        share = 1 if is_final else FIRST_SHARE
+        attempt, used = self._attempt(program, exercise, replaced, share, taped=not is_final)
         if not attempt.failures:
             return attempt, used, None
         self.student.vacate()
+        if replaced:
+            self.stand_in.vacate()  # it has served other exercises, and other students
         public = None
         failed = {failure.test for failure in attempt.failures}
         shown = [test for test in self.suite.public(exercise) if test.name in failed][:1]
@@ -146,7 +149,7 @@ class Grader:
             # First, while this process has no hidden input that it could pass off as output.
             example, _ = self._attempt(program, exercise, replaced, FIRST_SHARE, shown)
             public = next(iter(example.failures), None)
-        if not was_fresh:
+        if not is_final:
             attempt, used = self._attempt(program, exercise, replaced, 1)
         return attempt, used, public if attempt.failures else None
 
@@ -157,21 +160,23 @@ class Grader:
         replaced: Sequence[str],
         share: float,
         public: Sequence[Test] = (),
+        taped: bool = False,
     ) -> tuple[Attempt, list[str]]:
         """The attempt, and those of the `replaced` prerequisites that it called.
 
         It runs all tests on the secret inputs, or else the `public` ones on the public inputs.
+        If `taped`, it is quicker, but a test may go on past its first failure.
         """
         seed = PUBLIC_SEED if public else self.job.seed
-        records, tests = self.key.records(exercise, seed), public or self.key.tests(exercise, seed)
+        right, tests = self.key.recording(exercise, seed), public or self.key.tests(exercise, seed)
         used: set[str] = set()
         stand_ins: dict[str, Callable[..., Any]] = {
             name: partial(self._answer, self.spec.exercise(name), used) for name in replaced
         }
-        session = self.student.session(program)
-        seconds = share * exercise.seconds
+        session, seconds = self.student.session(program), share * exercise.seconds
+        tapes = right.tapes if taped else None
         attempt = self.suite.attempt(
-            session, program, exercise, tests, seed, records, seconds, stand_ins
+            session, program, exercise, tests, seed, right.records, seconds, stand_ins, tapes
         )
         return attempt, [name for name in replaced if name in used]
 

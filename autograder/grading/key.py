@@ -28,7 +28,7 @@ class Key:
     def __init__(self, assignment: Assignment, suite: Suite, seat: Seat) -> None:
         self.assignment, self.suite, self.seat = assignment, suite, seat
         self.program = cache(self._program)
-        self.records = cache(self._records)
+        self.recording = cache(self._recording)
         self.mistaken = cache(self._mistaken)
         self.fingerprints = cache(self._fingerprints)
 
@@ -36,6 +36,9 @@ class Key:
         return (
             self.suite.public(exercise) if seed == PUBLIC_SEED else self.suite.tests[exercise.name]
         )
+
+    def records(self, exercise: Exercise, seed: str) -> Records:
+        return self.recording(exercise, seed).records
 
     def attempt(
         self, program: Program, exercise: Exercise, seed: str, seconds: float | None = None
@@ -55,14 +58,14 @@ class Key:
         text = source.definition(edit.exercise).edited(edit)
         return with_definition(self.program(), edit.exercise, text)
 
-    def _records(self, exercise: Exercise, seed: str) -> Records:
+    def _recording(self, exercise: Exercise, seed: str) -> Attempt:
         attempt = self.run(self.program(), exercise, seed, None, PATIENCE * exercise.seconds)
         for failure in attempt.failures:
             raise GraderError(
                 f"The reference of {self.assignment.name} fails {failure.test}: "
                 f"{failure.observation}\n{failure.traceback}".strip()
             )
-        return attempt.records
+        return attempt
 
     def _mistaken(self, exercise: Exercise, seed: str) -> list[Attempt]:
         mistakes = self.assignment.mistakes_of(exercise)

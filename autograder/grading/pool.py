@@ -10,6 +10,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from itertools import islice
+from multiprocessing.sharedctypes import Synchronized
 from typing import TypeVar
 
 from autograder.errors import GraderError
@@ -56,7 +57,8 @@ def _until_broken(
     forks = sys.platform == "linux"
     grader.close()
     context = multiprocessing.get_context("fork" if forks else "spawn")
-    pool = ProcessPoolExecutor(jobs, context, _start_worker, (grader if forks else grader.job,))
+    start = grader if forks else grader.job
+    pool = ProcessPoolExecutor(jobs, context, _start_worker, (start, context.Value("i", 0)))
     running: dict[Future[R], T] = {}
     ahead: deque[T] = deque()
     try:
@@ -80,11 +82,14 @@ def _until_broken(
         pool.shutdown(cancel_futures=True)
 
 
-def _start_worker(start: Grader | Job) -> None:
+def _start_worker(start: Grader | Job, started: "Synchronized[int]") -> None:
     global _grader
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     _grader = start if isinstance(start, Grader) else Grader(start)
+    with started.get_lock():
+        _grader.student.slot = started.value
+        started.value += 1
 
 
 def _end_with_parent() -> None:

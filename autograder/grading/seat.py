@@ -13,6 +13,7 @@ from autograder.spec import Spec
 class Seat:
     def __init__(self, sandbox: Sandbox, spec: Spec, device: str = "cpu") -> None:
         self.sandbox, self.spec, self.device = sandbox, spec, device
+        self.slot = 0  # seats with consecutive slots use different GPUs
         self._lane: Lane | None = None
         self._session: Session | None = None
         self._program: Program | None = None
@@ -30,6 +31,8 @@ class Seat:
             self._program = None
         if program is not self._program:
             self._session.load(program)
+            if self._program is None and self.device != "cpu" and self.spec.uses_torch:
+                self._session.start_device(self.slot)
             self._program = program
         return self._session
 

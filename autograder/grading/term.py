@@ -1,19 +1,20 @@
 """Bring an assignment's part of the gradebook up to date, doing only what has changed."""
 
-import platform
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
-from importlib.metadata import version
 from pathlib import Path
+from uuid import uuid4
 
 from autograder.course.assignment import Assignment
-from autograder.errors import UnreadableError, UserError
+from autograder.errors import UnreadableError, UserError, needing
 from autograder.gradebook import records
 from autograder.gradebook.database import FILE, Gradebook
 from autograder.gradebook.records import Conditions, Outline, Run
-from autograder.grading.batch import Handed, grade_class, open_grader, sandbox_for
+from autograder.grading.batch import Handed, grade_class, open_grader, sandbox_for, versions
 from autograder.intake.discover import Submission
 from autograder.intake.files import gather
+from autograder.results import SubmissionResult
 from autograder.spec import Spec
 
 BATCH = 50  # submissions to a transaction, so that others get their turn to write
@@ -26,6 +27,8 @@ class Options:
     confined: bool | None = True  # None: where possible
     force: bool = False
     private: Sequence[Path] = ()
+    scheduler: str | None = None
+    tell: Callable[[str], None] = print
 
 
 @dataclass(frozen=True)
@@ -67,50 +70,82 @@ def update(
     points = {exercise.name: exercise.points for exercise in spec.exercises}
     outline = Outline(spec.name, spec.title, points, spec.questions, answers)
     suite, seed = records.register(book, outline, assignment.suite_files())
-    conditions = Conditions(suite, seed, _versions(), options.device, options.confined is not False)
+    now = Conditions(suite, seed, versions(), options.device, options.confined is not False)
     before = records.current_runs(book, spec.name)
     take_in(book, spec, submissions, options.force)
-    pending = _pending(book, spec.name, {s.student for s in submissions}, conditions, options)
-
-    made = {}
-    if pending:
-        private = [book.folder / FILE, book.folder, *options.private]
-        with (
-            sandbox_for(assignment, options.confined, options.device, private) as sandbox,
-            open_grader(assignment, sandbox, seed, options.device) as grader,
-        ):
-            # A broken course stops the run here, and the grades under the old one stay valid.
-            grader.key.prepare(seed)
-            records.adopt(book, outline, suite)
-            conditions = replace(
-                conditions, device=grader.job.device, confined=sandbox.settings.confined
-            )
-            progress(0, len(pending))
-            for result in grade_class(grader, _handed(book, pending), len(pending), options.jobs):
-                with book.transaction():
-                    made[result.student] = records.record(
-                        book, pending[result.student], conditions, result
-                    )
-                progress(len(made), len(pending))
-    else:
+    pending = _pending(book, spec.name, {s.student for s in submissions}, now, options, before)
+    made: dict[str, Run] = {}
+    if not pending:
         records.adopt(book, outline, suite)
-    return Update(outline, before, records.current_runs(book, spec.name), made)
+        return Update(outline, before, records.current_runs(book, spec.name, before.values()), made)
+    progress(0, len(pending))
+    with closing(_results(book, assignment, pending, now, options)) as results:
+        for result in results:
+            conditions = replace(now, device=result.device, confined=result.confined)
+            with book.transaction():
+                # A broken course gives no result, and the grades under the old one stay valid.
+                if not made:
+                    records.adopt(book, outline, suite)
+                run = records.record(book, pending[result.student], conditions, result)
+            made[result.student] = run
+            progress(len(made), len(pending))
+    return Update(
+        outline,
+        before,
+        records.current_runs(book, spec.name, [*before.values(), *made.values()]),
+        made,
+    )
+
+
+def _results(
+    book: Gradebook,
+    assignment: Assignment,
+    pending: dict[str, int],
+    now: Conditions,
+    options: Options,
+) -> Generator[SubmissionResult, None, None]:
+    handed = _handed(book, pending)
+    if options.scheduler:
+        with needing("cluster"):
+            from autograder.grading.cluster import grade_on_cluster
+            from autograder.grading.node import Order
+        files = assignment.suite_files()
+        order = Order(uuid4().hex, files, now.seed, now.device, options.confined, now.versions)
+        points = assignment.spec.points
+        yield from grade_on_cluster(options.scheduler, order, handed, points, options.tell)
+        return
+    private = [book.folder / FILE, book.folder, *options.private]
+    with (
+        sandbox_for(assignment, options.confined, options.device, private) as sandbox,
+        open_grader(assignment, sandbox, now.seed, options.device) as grader,
+    ):
+        grader.key.prepare(now.seed)
+        yield from grade_class(grader, handed, len(pending), options.jobs)
 
 
 def _pending(
-    book: Gradebook, name: str, given: set[str], now: Conditions, options: Options
+    book: Gradebook,
+    name: str,
+    given: set[str],
+    now: Conditions,
+    options: Options,
+    known: dict[str, Run],
 ) -> dict[str, int]:
-    runs = records.current_runs(book, name)
+    runs = records.current_runs(book, name, known.values())
     # Trust in one submission, or a trial on a GPU, does not extend to those that were not named.
-    everybody = options.confined is True and options.device == "cpu"
+    is_ordinary = options.confined is True and options.device == "cpu"
     pending = {}
     for student, submission in records.current_submissions(book, name).items():
         run = runs.get(student)
+        is_named = not given or student in given
         if run is None or run.result.status == "grader_error" or run.conditions.suite != now.suite:
-            is_due = everybody or not given or student in given
+            is_due = is_named or is_ordinary
         else:
-            same = run.conditions in (now, replace(now, confined=True)) and now.device == "cpu"
-            is_due = (not given or student in given) and (options.force or not same)
+            is_current = now.device == "cpu" and run.conditions in (
+                now,
+                replace(now, confined=True),
+            )
+            is_due = is_named and (options.force or not is_current)
         if is_due:
             pending[student] = submission
     return pending
@@ -118,8 +153,3 @@ def _pending(
 
 def _handed(book: Gradebook, pending: dict[str, int]) -> Iterator[Handed]:
     return (Handed(student, *records.submitted_files(book, id)) for student, id in pending.items())
-
-
-def _versions() -> str:
-    packages = (f"{name} {version(name)}" for name in ("dl4nlp-autograder", "torch", "numpy"))
-    return f"Python {platform.python_version()}, {', '.join(packages)}"

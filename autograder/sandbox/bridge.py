@@ -10,6 +10,7 @@ from autograder.sandbox.tensors import floats, is_float
 
 # Building a module costs more than running it, and a call brings all the weights that it needs.
 _modules: dict[tuple[Any, bytes], torch.nn.Module] = {}
+MAX_MODULES = 32
 
 
 class _Bridge(torch.autograd.Function):
@@ -45,6 +46,8 @@ def answer(target: Any, call: dict[str, Any]) -> Any:
         (args, kwargs), weights, training = call["state"]
         key = target, wire.encode(wire.pack((args, kwargs), id))
         if key not in _modules:
+            if len(_modules) >= MAX_MODULES:
+                _modules.clear()
             _modules[key] = target(*args, **kwargs)
         module = _modules[key].train(training)
         own = module.state_dict(keep_vars=True)

@@ -63,24 +63,25 @@ def prove_confinement(sandbox: Sandbox, secrets: Sequence[Path]) -> None:
         raise NoConfinementError(f"a test process was able to {succeeded[0]}.")
 
 
-def choose_device(sandbox: Sandbox, wanted: str) -> str:
-    """The device that `--device` means on this machine."""
+def choose_device(sandbox: Sandbox, wanted: str) -> tuple[str, int]:
+    """The kind of device that `--device` means on this machine, and how many there are."""
     if wanted == "cpu":
-        return wanted
+        return wanted, 1
 
-    def look() -> list[str]:
+    def look() -> dict[str, int]:
         import torch
 
-        present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
-        return [*(device for device in present if present[device]), "cpu"]
+        cuda = torch.cuda.device_count() if torch.cuda.is_available() else 0
+        return {"cuda": cuda, "mps": int(torch.backends.mps.is_available()), "cpu": 1}
 
-    devices = _in_child(sandbox, look)
+    devices = {kind: count for kind, count in _in_child(sandbox, look).items() if count}
     if wanted not in ("auto", *devices):
         raise UserError(
             f"--device {wanted} was asked for, but torch finds no such device here. "
             f"Available: {', '.join(devices)}."
         )
-    return devices[0] if wanted == "auto" else wanted
+    kind = next(iter(devices)) if wanted == "auto" else wanted
+    return kind, devices[kind]
 
 
 def _in_child(sandbox: Sandbox, function: Callable[..., Any], *args: Any) -> Any:

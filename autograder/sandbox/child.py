@@ -66,11 +66,23 @@ class _Child:
                     self.prepare(operation, packed)
                 elif self.deferred:
                     raise self.deferred
+                elif operation == "play":
+                    self.send("ok", self.play(packed))
                 else:
                     self.send("ok", self.host.handle(operation, packed))
             except BaseException as error:
                 self.send("fault", self.host.fault(error))
         os._exit(0)
+
+    def play(self, requests: list[bytes]) -> list[bytes]:
+        """The replies, up to the first that is a fault."""
+        replies = []
+        try:
+            for request in requests:
+                replies.append(wire.encode(["ok", self.host.handle(*wire.decode(request))]))
+        except BaseException as error:
+            replies.append(wire.encode(["fault", self.host.fault(error)]))
+        return replies
 
     def prepare(self, operation: str, packed: Any) -> None:
         """These requests get no reply, so an error waits for one that does."""

@@ -5,6 +5,7 @@ import errno
 import fcntl
 import os
 import signal
+import socket
 import sys
 import sysconfig
 import tempfile
@@ -25,7 +26,7 @@ SYSTEM = (
     *("/proc/cpuinfo", "/proc/meminfo", "/sys/devices/system/cpu"),
 )
 GPU = (
-    "/proc/driver/nvidia",
+    "/proc/driver",
     "/proc/devices",
     "/proc/modules",
     "/proc/sys/vm",
@@ -49,6 +50,17 @@ ALLOWED = """
     getpid gettid getppid getuid geteuid getgid getegid getrlimit uname sysinfo getrandom
     exit exit_group
 """.split()  # noqa: SIM905
+FOR_THE_DRIVER = (
+    "ioctl",
+    "memfd_create",
+    "bind",
+    "listen",
+    "setsockopt",
+    "getsockname",
+    "set_mempolicy",
+    "mbind",
+)
+PR_SET_NAME = 15
 CLONE_THREAD = 0x10000
 PR_SET_SECCOMP, SECCOMP_MODE_FILTER = 22, 2
 PR_SET_NO_NEW_PRIVS = 38
@@ -63,7 +75,7 @@ class Confinement:
     """Built once, applied in each child."""
 
     def __init__(self, scratch: Path, settings: Settings) -> None:
-        self.gpu = settings.gpu
+        self.scratch, self.settings = scratch, settings
         self.ruleset: landlock.Ruleset | None = None
         self.user = FIRST_USER + os.getpid() % USERS  # each lane has one of its own
         try:
@@ -84,9 +96,15 @@ class Confinement:
             prctl(PR_SET_PDEATHSIG, signal.SIGKILL)  # a change of user clears it
             prctl(PR_SET_NO_NEW_PRIVS, 1)
         else:
-            if self.gpu:
-                self.ruleset.allow("/proc/self", rules=FSAccess.READ_FILE | FSAccess.READ_DIR)
-            self.ruleset.apply()
+            ruleset = self.ruleset
+            if self.settings.gpu:
+                # The driver names its threads through /proc, and fails if it cannot. These rules
+                # are about this process alone, so they do not go into the lane's shared set.
+                ruleset = _ruleset(self.scratch, self.settings)
+                ruleset.allow("/proc/self", rules=FSAccess.READ_FILE | FSAccess.READ_DIR)
+                writing = FSAccess.all_file() & ~FSAccess.EXECUTE
+                ruleset.allow("/proc/self/task", rules=writing)
+            ruleset.apply()
         prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, ctypes.addressof(self.filter))
 
 
@@ -106,7 +124,10 @@ def _ruleset(scratch: Path, settings: Settings) -> landlock.Ruleset:
         if root.is_dir():
             ruleset.allow(root, rules=FSAccess.READ_DIR)
         ruleset.allow(*_around(root, closed), rules=FSAccess.READ_FILE)
-    devices = [Path(os.devnull), *(Path("/dev").glob("nvidia*") if gpu else ())]
+    devices = [
+        Path(os.devnull),
+        *(filter(Path.is_char_device, Path("/dev").glob("nvidia*")) if gpu else ()),
+    ]
     ruleset.allow(*devices, rules=FSAccess.all_file() & ~FSAccess.EXECUTE)
     special = FSAccess.MAKE_CHAR | FSAccess.MAKE_BLOCK | FSAccess.MAKE_SOCK | FSAccess.MAKE_FIFO
     ruleset.allow(scratch, rules=FSAccess.all() & ~(special | FSAccess.MAKE_SYM | FSAccess.EXECUTE))
@@ -162,7 +183,13 @@ def _syscall_filter(gpu: bool) -> bytes:
     ):
         allow("fcntl", seccomp.Arg(1, seccomp.EQ, command))
     if gpu:
-        allow("ioctl")
+        for name in FOR_THE_DRIVER:
+            allow(name)
+        allow("prctl", seccomp.Arg(0, seccomp.EQ, PR_SET_NAME))
+        # The driver makes a local socket to listen on. It can neither connect nor accept.
+        local = seccomp.Arg(0, seccomp.EQ, socket.AF_UNIX)
+        allow("socket", local, masked(1, 0xF, socket.SOCK_SEQPACKET))
+        rules.add_rule(seccomp.ERRNO(errno.ENOENT), "connect")
     else:
         for request in (termios.TCGETS, termios.FIOCLEX, termios.FIONBIO):
             allow("ioctl", seccomp.Arg(1, seccomp.EQ, request))

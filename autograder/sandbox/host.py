@@ -82,6 +82,10 @@ class Host:
         for file, text in self.program.sources.items():
             linecache.cache[file] = (len(text), None, text.splitlines(keepends=True), file)
 
+    def start_device(self, slot: int, memory_mb: int) -> None:
+        assert self.tensors is not None
+        self.tensors.start_device(self.device, slot, memory_mb)
+
     def open(self, banned: list[str], stand_ins: dict[str, tuple[list[str], Any]]) -> None:
         """Start an exercise on a fresh copy of the program."""
         self.close()
@@ -209,7 +213,10 @@ class Host:
     def _use_callback(self, key: int, args: Any, kwargs: Any) -> Any:
         """What the test does in a callback is not the answer's doing, so no ban applies."""
         send = partial(self.call_back, key, self.pack((args, kwargs)))
-        return self.unpack(self.bans.run(send, active=False))
+        reply = self.bans.run(send, active=False)
+        if self.tensors and self.device != "cpu" and self.tensors.are_on_the_cpu((args, kwargs)):
+            return wire.unpack(reply, self._resolve, self.tensors.placer("cpu"))
+        return self.unpack(reply)
 
     def _resolve(self, reference: list[Any]) -> Any:
         __tracebackhide__ = True

@@ -109,6 +109,7 @@ def _environment(settings: Settings) -> dict[str, str]:
     environment = {name: os.environ[name] for name in INHERITED if name in os.environ}
     environment |= ONE_THREAD | {"PATH": os.defpath, "MPLBACKEND": "Agg"}
     environment |= {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1"}
+    environment["GLIBC_TUNABLES"] = "glibc.malloc.hugetlb=1"  # fewer pages for a fork to copy
     return environment if settings.gpu else environment | {"CUDA_VISIBLE_DEVICES": ""}
 
 

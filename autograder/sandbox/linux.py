@@ -9,7 +9,7 @@ from contextlib import suppress
 from autograder.spec import MB, Limits
 
 PR_SET_PDEATHSIG = 1
-OPEN_FILES = 128
+OPEN_FILES, OPEN_FILES_ON_A_GPU = 128, 1024
 _prctl = ctypes.CDLL(None).prctl
 
 
@@ -27,7 +27,7 @@ def restrain(limits: Limits, data_in_use: int | None) -> None:
         os.close(descriptor)
     caps = {
         resource.RLIMIT_CORE: 0,
-        resource.RLIMIT_NOFILE: OPEN_FILES,
+        resource.RLIMIT_NOFILE: OPEN_FILES_ON_A_GPU if data_in_use is None else OPEN_FILES,
         resource.RLIMIT_FSIZE: limits.scratch_mb * MB,
     }
     if data_in_use is not None:

@@ -27,7 +27,7 @@ from autograder.spec import Limits
 
 MESSAGE = 65536
 # Every child would import these for itself.
-LAZY = ("cloudpickle", "numpy.random", "numpy.ma", "dataclasses", "heapq")
+LAZY = ("cloudpickle", "numpy.random", "numpy.ma", "numpy.typing", "heapq", "statistics")
 
 
 def main() -> None:

@@ -1,5 +1,6 @@
 """The grader's end of a session: a submission's objects as proxies, and callbacks into a test."""
 
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property, update_wrapper
 from importlib import import_module
@@ -11,11 +12,13 @@ import msgspec
 from autograder.errors import GraderError
 from autograder.program import Program
 from autograder.sandbox import wire
-from autograder.sandbox.faults import Stopped
+from autograder.sandbox.faults import Fault, RemoteError, Stopped
 from autograder.sandbox.links import NONSENSE, Link, Refused
+from autograder.sandbox.tape import Tape
 from autograder.spec import Exercise, Spec
 
 MAX_NESTING = 16
+DEVICE_SECONDS = 120
 
 
 class Session:
@@ -23,11 +26,22 @@ class Session:
         self.link, self.spec, self.device = link, spec, device
         self.callbacks: list[Callable[..., Any]] = []
         self.calls_left = self.nesting = 0
+        self.tape: Tape | None = None
+        self.played: deque[tuple[bytes, bytes]] = deque()
         self.used = False  # whether any of the submission's code has run in this process
         self.tensor = import_module("torch").from_numpy if spec.uses_torch else None
 
     def load(self, program: Program) -> None:
         self._tell("load", msgspec.msgpack.encode(program), self.spec.uses_torch, self.device)
+
+    def start_device(self, slot: int) -> None:
+        """Before the submission's code, so that neither the wait nor a failure is its own."""
+        self.link.allow(DEVICE_SECONDS)
+        packed = wire.pack((slot, self.spec.limits.memory_mb))
+        try:
+            self.link.ask("start_device", packed, self._call_back)
+        except (RemoteError, Stopped) as error:
+            raise GraderError(f"The device {self.device} could not be started. {error}") from None
 
     def open(
         self,
@@ -37,6 +51,7 @@ class Session:
     ) -> None:
         """Start an exercise: a fresh namespace, its bans, its stand-ins and its clock."""
         self.callbacks.clear()
+        self.tape = None
         self.calls_left = self.spec.limits.callbacks
         offered = {
             name: (self.spec.exercise(name).methods, remote)
@@ -45,14 +60,46 @@ class Session:
         self.link.allow(seconds)
         self._tell("open", exercise.banned, offered)
 
-    def begin(self, seed: int) -> None:
+    def begin(self, seed: int, tape: Tape | None = None) -> None:
+        """Start a test. Its requests are kept on `tape`."""
+        self.tape = tape
+        self.played.clear()
         self._tell("begin", seed)
+
+    def play(self, tape: Tape) -> bool:
+        """Make the tape's requests in one round trip. The test then finds their replies waiting.
+
+        Returns whether these are the reference's, to the last bit, for the whole test.
+        """
+        self.used = True
+        try:
+            replies = self.link.ask("play", tape.requests, self._call_back)
+        except RemoteError:  # together they are too large, so the test asks for them one by one
+            return False
+        if not isinstance(replies, list) or not all(type(reply) is bytes for reply in replies):
+            raise self._nonsense()
+        self.played.extend(zip(tape.requests, replies, strict=False))
+        return tape.whole and replies == tape.replies
 
     def ask(self, operation: str, *arguments: Any, tensors: bool = True) -> Any:
         """Make a request of the host. Without `tensors`, they come back as NumPy arrays."""
         __tracebackhide__ = True
         self.used = True
-        reply = self.link.ask(operation, wire.pack(arguments, self._refer), self._call_back)
+        packed = wire.pack(arguments, self._refer)
+        if self.played:
+            request, reply = self.played.popleft()
+            if request == wire.encode([operation, packed]):
+                return self._unpack(self._content(reply), tensors)
+            self.played.clear()
+        tape = self.tape
+        try:
+            reply = self.link.ask(operation, packed, self._call_back)
+        except RemoteError:
+            if tape:
+                tape.cut()
+            raise
+        if tape:
+            tape.note(operation, packed, reply)
         return self._unpack(reply, tensors)
 
     def close(self) -> None:
@@ -65,8 +112,21 @@ class Session:
         try:
             return wire.unpack(packed, self._proxy, self.tensor if tensors else None)
         except wire.WireError:
-            self.close()
-            raise Stopped("crashed", NONSENSE) from None
+            raise self._nonsense() from None
+
+    def _content(self, reply: bytes) -> Any:
+        __tracebackhide__ = True
+        try:
+            kind, content = msgspec.convert(wire.decode(reply), tuple[str, Any])
+            if kind == "ok":
+                return content
+            raise RemoteError(msgspec.convert(content, Fault))
+        except (wire.WireError, msgspec.ValidationError):
+            raise self._nonsense() from None
+
+    def _nonsense(self) -> Stopped:
+        self.close()
+        return Stopped("crashed", NONSENSE)
 
     def _proxy(self, reference: Any) -> "Proxy":
         match reference:
@@ -83,6 +143,8 @@ class Session:
             return ["shipped", value.pickled]
         if not callable(value):
             raise GraderError(f"A test passes a {type(value).__name__}, which cannot be sent.")
+        if self.tape:
+            self.tape.cut()
         self.callbacks.append(value)
         return ["callback", len(self.callbacks) - 1]
 

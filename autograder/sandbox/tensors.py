@@ -22,6 +22,18 @@ def reset(seed: int, device: str) -> None:
         torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = False
 
 
+def start_device(device: str, slot: int, memory_mb: int) -> None:
+    if device == "cuda":
+        index = slot % torch.cuda.device_count()
+        torch.cuda.set_device(index)  # from now on, "cuda" means this one
+        # Others share the device, and must not run out of memory for this one's sake.
+        total = torch.cuda.get_device_properties(index).total_memory
+        torch.cuda.set_per_process_memory_fraction(min(1.0, memory_mb * 2**20 / total), index)
+    # The libraries behind these take seconds to load.
+    square = torch.ones(2, 2, device=device, requires_grad=True)
+    (square @ square).sum().backward()
+
+
 def placer(device: str) -> Callable[[np.ndarray], torch.Tensor]:
     if device == "cpu":
         return torch.from_numpy
@@ -30,6 +42,11 @@ def placer(device: str) -> Callable[[np.ndarray], torch.Tensor]:
 
 def to_device(value: Any, device: str) -> Any:
     return value.to(device) if device != "cpu" and isinstance(value, torch.nn.Module) else value
+
+
+def are_on_the_cpu(value: Any) -> bool:
+    """A function that is called with such tensors answers there too."""
+    return {x.device.type for x in leaves(value) if isinstance(x, torch.Tensor)} == {"cpu"}
 
 
 def is_module_class(value: object) -> bool:

@@ -19,6 +19,18 @@ EXCEPTIONS = frozenset(
     if isinstance(value, type) and issubclass(value, BaseException)
 )
 MAX_QUOTE = 80
+# What torch's messages about devices mean. The words that a student reads are ours.
+DEVICE_FAULTS = {
+    r"to be on the same device|indices should be either on cpu|Placeholder storage has not been": (
+        "A tensor is on the wrong device. Make new tensors where the inputs are, with "
+        "`device=x.device`. The devices meet"
+    ),
+    r"can't convert \S+ device type tensor to numpy": (
+        "A tensor on the GPU is handed to NumPy without `.cpu()`"
+    ),
+    r"(CUDA|MPS backend) out of memory": "The GPU's memory runs out",
+    r"device-side assert": "An index is out of range, or another of the GPU's assertions fails",
+}
 
 
 @dataclass(frozen=True)
@@ -90,6 +102,9 @@ def _describe(fault: Fault, exercise: Exercise, program: Program) -> tuple[Verdi
         if exercise.name in program.left_raise:
             return "raised", f"Your code is never reached. Remove the stub's `raise`{at}"
         return "not_attempted", f"An unfinished part is reached{at}"
+    for sign, meaning in DEVICE_FAULTS.items():
+        if re.search(sign, fault.message):
+            return "raised", meaning + at
     if fault.kind == "backward":
         return (
             "raised",

@@ -16,6 +16,7 @@ from autograder.program import Program
 from autograder.results import Verdict
 from autograder.sandbox.faults import SubmissionError
 from autograder.sandbox.session import Session
+from autograder.sandbox.tape import Tape
 from autograder.spec import Exercise, Spec
 from autograder.suite import fixtures
 from autograder.suite.outcome import Outcome, failure
@@ -47,6 +48,7 @@ class Attempt:
     outcomes: tuple[Outcome, ...]
     output: str = ""
     records: Records = field(default_factory=dict)
+    tapes: dict[str, Tape] = field(default_factory=dict)
 
     @property
     def failures(self) -> list[Outcome]:
@@ -101,21 +103,25 @@ class Suite:
         records: Records | None,
         seconds: float | None = None,
         stand_ins: Mapping[str, Callable[..., Any]] | None = None,
+        tapes: Mapping[str, Tape] | None = None,
     ) -> Attempt:
         """Run `tests` on the program that `session` has loaded. Without `records`, make them."""
         session.open(exercise, seconds or exercise.seconds, stand_ins)
         outcomes = []
         made: Records = {}
+        taped: dict[str, Tape] = {}
         for test in tests:
             trial = Trial(session, test.name, seed, records)
             try:
-                _run(test.item, trial)
-                if trial.checks < len(trial.record):
-                    raise AssertionError("Some of the checks made of the reference were left out.")
+                # On the very replies that the reference gave, a test can only pass again.
+                if not (tapes and tapes[test.name].requests and session.play(tapes[test.name])):
+                    _run(test.item, trial)
+                    if trial.checks < len(trial.record):
+                        raise AssertionError("Some checks made of the reference were left out.")
                 if test is tests[-1]:
                     session.link.audit()
                 outcomes.append(Outcome(test.name, test.claim, margin=trial.margin))
-                made[test.name] = trial.record
+                made[test.name], taped[test.name] = trial.record, trial.tape
             except (GraderError, MemoryError, OSError):
                 raise
             except (pytest.skip.Exception, pytest.xfail.Exception):
@@ -124,7 +130,7 @@ class Suite:
                 outcomes.append(failure(test.name, test.claim, error, exercise, program))
                 if outcomes[-1].status in FINAL or not session.link.alive:
                     break
-        return Attempt(tuple(outcomes), session.link.output, made)
+        return Attempt(tuple(outcomes), session.link.output, made, taped)
 
 
 def exercise_of(item: pytest.Item) -> str | None:

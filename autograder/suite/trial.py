@@ -7,6 +7,7 @@ import numpy as np
 from autograder.errors import GraderError
 from autograder.sandbox import draws, wire
 from autograder.sandbox.session import Impl, Session
+from autograder.sandbox.tape import Tape
 from autograder.suite.expect import Expect
 from autograder.suite.rand import Rand
 
@@ -30,7 +31,10 @@ class Trial:
         self.impl = Impl(session)
         self.rand = Rand(session, self.seed)
         self.expect = Expect(self)
-        session.begin(int(draws.derive(self.seed, "global")[:8], 16))
+        self.tape = Tape()  # filled while recording
+        session.begin(
+            int(draws.derive(self.seed, "global")[:8], 16), self.tape if self.recording else None
+        )
 
     def reference(self, actual: Any) -> Any:
         """What the reference gave at this check."""

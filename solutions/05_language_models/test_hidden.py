@@ -17,7 +17,7 @@ from test_public import (
 
 @inside
 def trained_logits(impl, contexts, targets):
-    model = impl.NeuralLM(6, 2, 8, 16)
+    model = impl.NeuralLM(6, 2, 8, 16).to(contexts.device)
     for _ in range(2):
         impl.train_epoch(model, contexts, targets, 16, 0.5)
     return model(contexts).detach()

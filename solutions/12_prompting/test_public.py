@@ -41,7 +41,7 @@ def lora(impl, d_in, d_out, rank, alpha, bias=True):
 
 @inside
 def merged_gradients(impl, layer, upstream):
-    return torch.autograd.grad(layer.merged_weight(), [layer.down, layer.up], upstream)
+    return torch.autograd.grad((layer.merged_weight() * upstream).sum(), [layer.down, layer.up])
 
 
 @exercise("few_shot_prompt")

@@ -1,0 +1,114 @@
+"""`grade --scheduler`, on a real scheduler and real workers on loopback."""
+
+import json
+import os
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing, suppress
+
+import pytest
+from distributed import Client
+
+from helpers import WITHOUT_LANDLOCK, grade, linux_only, run, write
+from tiny_course import RIGHT, write_course
+
+pytestmark = linux_only
+DASK = sys.executable, "-m", "dask"
+SLOW = RIGHT.replace("return x *", "import time; time.sleep(0.2); return x *")
+
+
+class Cluster:
+    def __init__(self, folder):
+        self.folder, self.processes = folder, []
+        file = folder / "scheduler.json"
+        options = "--host", "127.0.0.1", "--port", "0", "--dashboard-address", "127.0.0.1:0"
+        self.start(*DASK, "scheduler", *options, "--no-dashboard", "--scheduler-file", file)
+        self.client = Client(scheduler_file=file, set_as_default=False, timeout=60)
+        self.address = self.client.scheduler.address
+
+    def start(self, *command, **env):
+        env = os.environ | env | {"TMPDIR": str(self.folder)}
+        quiet = subprocess.DEVNULL
+        self.processes.append(subprocess.Popen(command, cwd="/", env=env, stderr=quiet))
+        return self.processes[-1]
+
+    def worker(self, *launcher, threads=1, **env):
+        count = len(self.client.nthreads())
+        options = "--host", "127.0.0.1", "--no-nanny", "--no-dashboard", f"--nthreads={threads}"
+        options += "--dashboard-address", "127.0.0.1:0"
+        process = self.start(*launcher, *DASK, "worker", self.address, *options, **env)
+        self.client.wait_for_workers(count + 1, timeout=60)
+        return process
+
+
+@pytest.fixture
+def cluster(tmp_path_factory):
+    cluster = Cluster(tmp_path_factory.mktemp("dask"))
+    yield cluster
+    cluster.client.close()
+    for process in cluster.processes:
+        process.kill()
+        process.wait()
+
+
+@pytest.fixture
+def folder(tmp_path):
+    write_course(tmp_path / "course")
+    peek = f"open({str(tmp_path / 'course/geometry.py')!r}); return x *"
+    files = {"right": RIGHT, "wrong": RIGHT.replace("np.sqrt", ""), "empty": ""}
+    files["peeks"] = RIGHT.replace("return x *", peek)
+    write(tmp_path / "class", {f"{name}.py": text for name, text in files.items()})
+    return tmp_path
+
+
+def test_the_results_are_those_of_a_local_run_and_nothing_stays_on_the_workers(cluster, folder):
+    cluster.worker()
+    cluster.worker(threads=2)
+    local = grade(folder, "1", "class", "--course", "course")
+    remote = grade(folder, "1", "--course", "course", "--force", "--scheduler", cluster.address)
+    assert remote == local
+    assert [result["score"] for result in remote.values()] == [None, 3, 4.5, 1.5]
+    assert not list(cluster.folder.rglob("test_hidden.py"))
+
+
+def test_killing_a_worker_loses_nothing(cluster, folder):
+    doomed, _ = cluster.worker(), cluster.worker()
+    write(folder / "slow", {f"s{number}.py": f"{SLOW}# {number}" for number in range(24)})
+    options = "--course", "course", "--scheduler", cluster.address, "--json", "run.json"
+    command = [sys.executable, "-m", "autograder", "grade", "1", "slow", *options]
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as coordinator:
+        while (graded := runs_in(folder)) < 4:
+            assert coordinator.poll() is None
+            time.sleep(0.02)
+        doomed.kill()
+        assert graded < 24
+    results = json.loads((folder / "run.json").read_bytes())["submissions"]
+    assert [result["score"] for result in results] == [4.5] * 24
+    assert runs_in(folder) == 24
+
+
+def runs_in(folder):
+    address = f"file:{folder}/grades/gradebook.db?mode=ro"
+    with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as book:
+        return book.execute("SELECT count(*) FROM runs").fetchone()[0]
+    return 0
+
+
+def test_a_worker_with_another_torch_or_without_confinement_is_refused(cluster, folder):
+    write(folder, {"other/torch-0.1.dist-info/METADATA": "Name: torch\nVersion: 0.1\n"})
+    cluster.worker(PYTHONPATH=str(folder / "other"))
+    cluster.worker(sys.executable, "-c", WITHOUT_LANDLOCK)
+    command = "grade", "1", "class", "--course", "course", "--scheduler", cluster.address
+    done = run(*command, cwd=folder)
+    assert (done.returncode, runs_in(folder)) == (2, 0)
+    assert "torch 0.1" in done.stdout
+    assert "cannot be confined" in done.stdout
+    cluster.worker()
+    assert [r["score"] for r in grade(folder, *command[1:]).values()] == [None, 3, 4.5, 1.5]
+
+
+def test_an_address_that_is_none_is_named(folder):
+    done = run("grade", "1", "class", "--course", "course", "--scheduler", "no://1", cwd=folder)
+    assert "No Dask scheduler answers at no://1" in done.stderr
