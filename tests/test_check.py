@@ -1,6 +1,8 @@
 """`autograder check` and plain pytest, for students and for staff."""
 
 import shutil
+import signal
+from functools import partial
 
 import pytest
 
@@ -55,7 +57,8 @@ def test_loops_exits_errors_and_shortcuts_cost_their_own_exercise(folder):
         LearnedPositions="import tokenizers\nreturn tokenizers.Tokenizer()",
     )
     write(folder, {"transformer.py": source})
-    output = run("check", cwd=folder).stdout
+    as_a_background_job = partial(signal.signal, signal.SIGINT, signal.SIG_IGN)
+    output = run("check", cwd=folder, preexec_fn=as_a_background_job, timeout=120).stdout
     assert "stopped after the limit of 5 s" in output
     assert "IndexError: list index out of range" in output
     assert "do without the package `tokenizers`" in output

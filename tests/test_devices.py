@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from autograder.course.assignment import Course
-from autograder.grading.batch import open_grader, sandbox_for
+from autograder.grading.start import open_grader, sandbox_for
 from autograder.intake.load import load_text
 from autograder.sandbox.links import LocalLink
 from autograder.sandbox.session import Session

@@ -8,13 +8,13 @@ from pathlib import Path
 import pytest
 
 from autograder.course.assignment import Course
-from autograder.grading.batch import open_grader, sandbox_for
 from autograder.grading.seat import Seat
+from autograder.grading.start import open_grader, sandbox_for
 from autograder.intake.load import load_text
 from autograder.sandbox.canary import prove_confinement
 from autograder.sandbox.faults import Stopped
 from autograder.sandbox.lanes import NoConfinementError, Sandbox, Settings, open_sandbox
-from autograder.sandbox.session import Impl
+from autograder.sandbox.proxy import Impl
 
 from helpers import linux_only
 from tiny_course import RIGHT, write_course

@@ -30,13 +30,13 @@ assignments_argument = click.argument(
 @click.argument("name")
 @course_option
 def new(name: str) -> None:
-    """Start a course in the folder NAME or, with --course, add the assignment NAME to that one."""
+    """Start a course in the folder NAME, or add the assignment NAME to a --course."""
     import shlex
 
     from autograder.authoring.build import build as build_one
     from autograder.authoring.new import add_assignment
     from autograder.errors import UserError
-    from autograder.grading.batch import open_grader, sandbox_for
+    from autograder.grading.start import open_grader, sandbox_for
 
     root = click.get_current_context().meta.get("course")
     if root is None and Path(name, "solutions").exists():
@@ -124,7 +124,7 @@ def sound_grader(assignment: str, jobs: int | None = None) -> Iterator["Grader"]
 
 
 def _graders(names: tuple[str, ...], device: str) -> Iterator["Grader"]:
-    from autograder.grading.batch import open_grader, sandbox_for
+    from autograder.grading.start import open_grader, sandbox_for
 
     with ExitStack() as stack:
         sandboxes = {}  # assignments with the same libraries share a fork server

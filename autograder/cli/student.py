@@ -105,7 +105,7 @@ def _at_every_save(run: "Callable[[], object]", folder: Path) -> None:
 @click.command()
 @file_option
 def submit(file: Path | None) -> None:
-    """Pack your saved work into the file to hand in, and check it as the grader will read it."""
+    """Pack the file to hand in, and check it as the grader will read it."""
     from rich.console import Console
 
     from autograder.grading.local import Checker

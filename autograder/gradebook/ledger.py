@@ -104,15 +104,7 @@ class Ledger:
             if not owners:
                 unmatched.append(Line(Person(work.student), work, "unmatched", remarks=[UNMATCHED]))
             for person in owners:
-                line = Line(person, work, work.status)
-                if (other := lines.get(person.id)) and other.work:
-                    line = other if work.status == "missing" else line
-                    assert line.work is not None
-                    line.remarks.append(
-                        f"Both {other.work.student} and {work.student} are this student's. "
-                        f"{line.work.student} counts."
-                    )
-                lines[person.id] = line
+                lines[person.id] = _that_counts(person, work, lines.get(person.id))
         self._apply_terms(assignment, lines)
         return [lines[id] for id in sorted(lines)] + unmatched
 
@@ -190,3 +182,15 @@ class Ledger:
         share = self.policy.late_share(line.days_late - line.slip_days)
         line.penalty = round(min(score, share * line.max_score), 4)
         line.score = round(score - line.penalty, 4)
+
+
+def _that_counts(person: Person, work: Work, earlier: Line | None) -> Line:
+    """Of two submissions by one person, the later counts unless it is empty."""
+    line = Line(person, work, work.status)
+    if earlier and earlier.work:
+        line, counts = (earlier, earlier.work) if work.status == "missing" else (line, work)
+        line.remarks.append(
+            f"Both {earlier.work.student} and {work.student} are this student's. "
+            f"{counts.student} counts."
+        )
+    return line

@@ -49,7 +49,7 @@ def read_sheet(path: Path) -> Sheet:
 
     try:
         return max(
-            (Sheet(split(d), d) for d in ";\t,|"[::-1]),
+            (Sheet(split(d), d) for d in "|,\t;"),
             key=lambda s: (*evenness(s.rows), s.delimiter == ","),
         )
     except csv.Error as error:

@@ -1,19 +1,9 @@
-"""Set a grader up, and grade a class with it."""
+"""Grade a class on this machine."""
 
-import gc
-import os
-import platform
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
-from importlib.metadata import version
-from itertools import islice
-from pathlib import Path
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from autograder.course.assignment import Assignment
-from autograder.intake.files import on_disk
 from autograder.results import SubmissionResult
-from autograder.sandbox.lanes import ONE_THREAD, NoConfinementError, Sandbox, Settings, open_sandbox
 
 if TYPE_CHECKING:
     from autograder.grading.grader import Grader
@@ -27,57 +17,6 @@ class Handed(NamedTuple):
     student: str
     files: dict[str, bytes]
     problem: str
-
-
-@contextmanager
-def sandbox_for(
-    assignment: Assignment,
-    confined: bool | None,
-    device: str = "cpu",
-    private: Sequence[Path] = (),
-    may_change_user: bool = False,
-) -> Iterator[Sandbox]:
-    """A sandbox that is proven to hide the course and `private`, if it is `confined`.
-
-    None means confined where possible, which is enough for the course's own code.
-    """
-    hidden = [*assignment.secrets(), *(path.resolve() for path in private)]
-    libraries = assignment.spec.libraries
-    with ExitStack() as stack:
-        try:
-            settings = Settings(
-                libraries,
-                tuple(map(str, hidden)),
-                confined is not False,
-                device != "cpu",
-                may_change_user,
-            )
-            sandbox = stack.enter_context(open_sandbox(settings))
-            _import_meanwhile(assignment)
-            if settings.confined:
-                from autograder.sandbox.canary import prove_confinement
-
-                own = [*assignment.module_files.values(), *assignment.tests]
-                prove_confinement(sandbox, [path.resolve() for path in own] + _samples(private))
-        except NoConfinementError:
-            if confined:
-                raise
-            stack.close()
-            sandbox = stack.enter_context(
-                open_sandbox(Settings(libraries, (), False, device != "cpu"))
-            )
-        yield sandbox
-
-
-@contextmanager
-def open_grader(
-    assignment: Assignment, sandbox: Sandbox, seed: str, device: str = "cpu"
-) -> Iterator["Grader"]:
-    from autograder.grading.grader import Grader, Job
-    from autograder.sandbox.canary import choose_device
-
-    with closing(Grader(Job(assignment, sandbox, seed, *choose_device(sandbox, device)))) as grader:
-        yield grader
 
 
 def grade_class(
@@ -99,30 +38,3 @@ def grade_handed(grader: "Grader", handed: Handed) -> SubmissionResult:
     if handed.problem:
         return grader.job.ungraded(handed.student, "unreadable", handed.problem)
     return grader.grade(handed.student, handed.files)
-
-
-def versions() -> str:
-    packages = (f"{name} {version(name)}" for name in ("dl4nlp-autograder", "torch", "numpy"))
-    return f"Python {platform.python_version()}, {', '.join(packages)}"
-
-
-def _import_meanwhile(assignment: Assignment) -> None:
-    """The slow imports come after the server has been started, so that both run at once."""
-    for name, value in ONE_THREAD.items():
-        os.environ.setdefault(name, value)
-    # What is imported stays for good, so the collector need never look at it, here or in a worker.
-    gc.disable()
-    __import__("autograder.grading.pool")
-    if assignment.spec.uses_torch:
-        __import__("torch")
-    gc.freeze()
-    gc.enable()
-
-
-def _samples(paths: Sequence[Path]) -> list[Path]:
-    """One file from each of the first few paths, for the canary to try."""
-    samples = []
-    for path in (path.resolve() for path in paths[:20]):
-        with suppress(OSError):
-            samples += [path.parent / member.path for member in islice(on_disk(path), 1)]
-    return samples

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from autograder.course.assignment import Course
 from autograder.errors import GraderError, UserError
-from autograder.grading.batch import open_grader, sandbox_for, versions
 from autograder.grading.pool import cores
+from autograder.grading.start import open_grader, sandbox_for, versions
 from autograder.sandbox.canary import choose_device
 from autograder.sandbox.lanes import Settings, open_sandbox
 

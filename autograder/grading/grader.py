@@ -18,7 +18,7 @@ from autograder.results import ExerciseResult, Status, SubmissionResult
 from autograder.sandbox.faults import RemoteError, Stopped
 from autograder.sandbox.lanes import Sandbox
 from autograder.sandbox.links import Refused
-from autograder.sandbox.session import Impl
+from autograder.sandbox.proxy import Impl
 from autograder.spec import Exercise
 from autograder.suite.diagnose import diagnose, is_telling
 from autograder.suite.outcome import Outcome

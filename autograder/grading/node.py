@@ -13,7 +13,8 @@ from distributed import get_worker
 
 from autograder.course.assignment import Course
 from autograder.errors import GraderError, UserError
-from autograder.grading.batch import Handed, grade_handed, open_grader, sandbox_for, versions
+from autograder.grading.batch import Handed, grade_handed
+from autograder.grading.start import open_grader, sandbox_for, versions
 from autograder.results import SubmissionResult
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ import pytest
 
 from autograder.course import manifest
 from autograder.course.assignment import Course
-from autograder.grading.batch import open_grader, sandbox_for
+from autograder.grading.start import open_grader, sandbox_for
 from autograder.intake.own import read_work
 from autograder.sandbox.links import LocalLink
 from autograder.sandbox.session import Session
@@ -29,7 +29,7 @@ class Bridge:
         work = config.invocation_params.dir / work if work else None
         self.grader = None
         self.local: Session | None = None
-        self.opened: tuple[Session, str] | None = None
+        self.exercise = ""  # the last that ran
         if (folder / manifest.FILE).exists():
             assignment = Course.at(folder.parent.parent).assignment(folder.name)
             self.spec, self.seed = assignment.spec, config.getoption("hidden_seed")
@@ -65,11 +65,11 @@ class Bridge:
         session = self.local
         if session is None:
             assert self.grader is not None
-            if self.opened and self.opened[1] != name:
+            if self.exercise != name:
                 self.grader.student.vacate()
             session = self.grader.student.session(self.program)
         session.open(exercise, exercise.seconds)
-        self.opened = session, name
+        self.exercise = name
         return Trial(session, test, self.seed, self._records(exercise))
 
     def _records(self, exercise: Exercise) -> Records:

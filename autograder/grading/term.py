@@ -11,7 +11,8 @@ from autograder.errors import UnreadableError, UserError, needing
 from autograder.gradebook import records
 from autograder.gradebook.database import FILE, Gradebook
 from autograder.gradebook.records import Conditions, Outline, Run
-from autograder.grading.batch import Handed, grade_class, open_grader, sandbox_for, versions
+from autograder.grading.batch import Handed, grade_class
+from autograder.grading.start import open_grader, sandbox_for, versions
 from autograder.intake.discover import Submission
 from autograder.intake.files import gather
 from autograder.results import SubmissionResult
@@ -134,6 +135,8 @@ def _pending(
     runs = records.current_runs(book, name, known.values())
     # Trust in one submission, or a trial on a GPU, does not extend to those that were not named.
     is_ordinary = options.confined is True and options.device == "cpu"
+    # A confined run stays good when confinement is waived. A trial on a GPU is always made.
+    good = (now, replace(now, confined=True)) if now.device == "cpu" and not options.force else ()
     pending = {}
     for student, submission in records.current_submissions(book, name).items():
         run = runs.get(student)
@@ -141,11 +144,7 @@ def _pending(
         if run is None or run.result.status == "grader_error" or run.conditions.suite != now.suite:
             is_due = is_named or is_ordinary
         else:
-            is_current = now.device == "cpu" and run.conditions in (
-                now,
-                replace(now, confined=True),
-            )
-            is_due = is_named and (options.force or not is_current)
+            is_due = is_named and run.conditions not in good
         if is_due:
             pending[student] = submission
     return pending

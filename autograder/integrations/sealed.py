@@ -5,7 +5,7 @@ from pathlib import Path
 
 from autograder.course.assignment import Assignment, Course
 from autograder.errors import UnreadableError
-from autograder.grading.batch import open_grader, sandbox_for
+from autograder.grading.start import open_grader, sandbox_for
 from autograder.intake.discover import single
 from autograder.intake.files import gather
 from autograder.results import SubmissionResult

@@ -62,13 +62,9 @@ def standing(line: Line) -> str:
 
 def more_failures(result: ExerciseResult) -> str:
     count = len(result.failures) - MAX_FAILURES
-    return (
-        ""
-        if count <= 0
-        else "One more check fails."
-        if count == 1
-        else f"{count} more checks fail."
-    )
+    if count <= 0:
+        return ""
+    return "One more check fails." if count == 1 else f"{count} more checks fail."
 
 
 def visible(text: str) -> str:

@@ -6,7 +6,7 @@ import socket
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any, Protocol
 
 import msgspec
@@ -167,7 +167,12 @@ class LocalLink:
         self.seconds = self.deadline = 0.0
         self.running = self.expired = False
         self.closed = threading.Event()
+        self.undo = ExitStack()
         if not transparent:
+            # The time limit arrives as Ctrl-C does, which a background job is told to ignore.
+            if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+                signal.signal(signal.SIGINT, signal.default_int_handler)
+                self.undo.callback(signal.signal, signal.SIGINT, signal.SIG_IGN)
             threading.Thread(target=self._watch, daemon=True).start()
 
     def tell(self, operation: str, packed: Any) -> None:
@@ -202,6 +207,7 @@ class LocalLink:
 
     def close(self) -> None:
         self.closed.set()
+        self.undo.close()
         self.host.close()
 
     def _call_back(self, key: int, packed: Any) -> Any:

@@ -1,12 +1,10 @@
-"""The grader's end of a session: a submission's objects as proxies, and callbacks into a test."""
+"""The grader's end of a session: requests to a submission, and its callbacks into a test."""
 
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property, update_wrapper
+from collections.abc import Callable, Mapping
 from importlib import import_module
 from typing import Any
 
-import cloudpickle
 import msgspec
 
 from autograder.errors import GraderError
@@ -14,6 +12,7 @@ from autograder.program import Program
 from autograder.sandbox import wire
 from autograder.sandbox.faults import Fault, RemoteError, Stopped
 from autograder.sandbox.links import NONSENSE, Link, Refused
+from autograder.sandbox.proxy import Impl, Proxy, Shipped
 from autograder.sandbox.tape import Tape
 from autograder.spec import Exercise, Spec
 
@@ -128,7 +127,7 @@ class Session:
         self.close()
         return Stopped("crashed", NONSENSE)
 
-    def _proxy(self, reference: Any) -> "Proxy":
+    def _proxy(self, reference: Any) -> Proxy:
         match reference:
             case ["handle", int(index)]:
                 return Proxy(self, ["handle", index])
@@ -165,90 +164,3 @@ class Session:
             raise Refused("a given function cannot work with these arguments") from error
         finally:
             self.nesting -= 1
-
-
-class Impl:
-    """The code under test. Its attributes are the submission's top-level definitions."""
-
-    def __init__(self, session: Session) -> None:
-        self._session = session
-
-    def __getattr__(self, name: str) -> "Proxy":
-        if name.startswith("__"):
-            raise AttributeError(name)
-        return Proxy(self._session, ["name", name])
-
-
-class Proxy:
-    """An object that stays in the submission's process.
-
-    Calls, attributes, indexing and arithmetic are forwarded. Equality and truth never are, so
-    the submission has no say in a comparison.
-    """
-
-    _session: Session
-    _reference: list[Any]
-    __array_ufunc__ = None  # makes NumPy leave `array + proxy` to us
-
-    def __init__(self, session: Session, reference: list[Any]) -> None:
-        vars(self).update(_session=session, _reference=reference)
-
-    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        __tracebackhide__ = True
-        return self._session.ask("call", self, args, kwargs)
-
-    def __getattr__(self, name: str) -> Any:
-        __tracebackhide__ = True
-        if name.startswith("__"):
-            raise AttributeError(name)
-        return self._session.ask("operate", "getattr", self, name)
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        self._session.ask("operate", "setattr", self, name, value)
-
-    def __iter__(self) -> Iterator[Any]:
-        return iter(self._session.ask("operate", "list", self))
-
-    def __bool__(self) -> bool:
-        raise TypeError("an object of the submission is neither true nor false")
-
-    def __repr__(self) -> str:
-        return "<an object of the submission>"
-
-
-def _forward(name: str, reflected: bool) -> Callable[..., Any]:
-    def method(self: Proxy, *others: Any) -> Any:
-        __tracebackhide__ = True
-        operands = (*others, self) if reflected else (self, *others)
-        return self._session.ask("operate", name, *operands)
-
-    return method
-
-
-for _name in ("len", "getitem", "setitem", "neg"):
-    setattr(Proxy, f"__{_name}__", _forward(_name, reflected=False))
-for _name in ("add", "sub", "mul", "truediv", "pow", "matmul"):
-    setattr(Proxy, f"__{_name}__", _forward(_name, reflected=False))
-    setattr(Proxy, f"__r{_name}__", _forward(_name, reflected=True))
-
-
-class Shipped:
-    """A test's helper that runs beside the submission's code: see `autograder.suite.inside`."""
-
-    def __init__(self, helper: Callable[..., Any]) -> None:
-        update_wrapper(self, helper, updated=())
-        self.helper = helper
-
-    @cached_property
-    def pickled(self) -> bytes:
-        return cloudpickle.dumps(self.helper)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return next, (iter([self.helper]),)  # one helper that calls another finds it unwrapped
-
-    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        __tracebackhide__ = True
-        for value in wire.leaves([args, kwargs]):
-            if isinstance(value, Impl | Proxy):
-                return value._session.ask("call", self, args, kwargs)
-        return self.helper(*args, **kwargs)

@@ -10,6 +10,6 @@ def inside(helper: Callable[..., Any]) -> Callable[..., Any]:
     It does so when it is passed to the submission, or is called with `impl` or one of the
     submission's objects as an argument. The submission can read it, so it holds no answers.
     """
-    from autograder.sandbox.session import Shipped  # pytest loads this package in every project
+    from autograder.sandbox.proxy import Shipped  # pytest loads this package in every project
 
     return Shipped(helper)

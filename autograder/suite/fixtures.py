@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import pytest
 
 if TYPE_CHECKING:
-    from autograder.sandbox.session import Impl
+    from autograder.sandbox.proxy import Impl
     from autograder.suite.expect import Expect
     from autograder.suite.rand import Rand
     from autograder.suite.trial import Trial

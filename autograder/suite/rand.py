@@ -6,7 +6,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from autograder.sandbox import draws
-from autograder.sandbox.session import Proxy, Session
+from autograder.sandbox.proxy import Proxy
+from autograder.sandbox.session import Session
 
 T = TypeVar("T")
 

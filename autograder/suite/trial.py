@@ -6,7 +6,8 @@ import numpy as np
 
 from autograder.errors import GraderError
 from autograder.sandbox import draws, wire
-from autograder.sandbox.session import Impl, Session
+from autograder.sandbox.proxy import Impl
+from autograder.sandbox.session import Session
 from autograder.sandbox.tape import Tape
 from autograder.suite.expect import Expect
 from autograder.suite.rand import Rand
