@@ -18,6 +18,7 @@ from autograder.results import ExerciseResult, Status, SubmissionResult
 from autograder.sandbox.faults import RemoteError, Stopped
 from autograder.sandbox.lanes import Sandbox
 from autograder.sandbox.links import Refused
+from autograder.sandbox.memo import Memo
 from autograder.sandbox.proxy import Impl
 from autograder.spec import Exercise
 from autograder.suite.diagnose import diagnose, is_telling
@@ -59,6 +60,7 @@ class Grader:
         self.student = Seat(job.sandbox, spec, job.device)
         # Submissions choose the arguments of stand-ins, so those never share the key's process.
         self.stand_in = Seat(job.sandbox, spec)
+        self.memo = Memo()
         self.key = Key(job.assignment, self.suite, Seat(job.sandbox, spec))
 
     def close(self) -> None:
@@ -122,7 +124,8 @@ class Grader:
         if attempt.failures and broken and not {*broken} <= program.blank:
             self.student.vacate()
             loops = attempt.status == "timeout" or any(failed[n] == "timeout" for n in broken)
-            own, _ = self._attempt(program, exercise, (), FIRST_SHARE if loops else 1)
+            share = FIRST_SHARE if loops else 1
+            own, _ = self._attempt(program, exercise, (), share, until_failure=True)
             if not own.failures:
                 return exercise_result(exercise, own)
         diagnosis = None
@@ -136,7 +139,7 @@ class Grader:
         """An attempt whose failure, if any, owes nothing to what ran before it."""
         is_final = self.student.is_fresh and (self.stand_in.is_fresh or not replaced)
         share = 1 if is_final else FIRST_SHARE
-        attempt, used = self._attempt(program, exercise, replaced, share, taped=not is_final)
+        attempt, used = self._attempt(program, exercise, replaced, share, hasty=not is_final)
         if not attempt.failures:
             return attempt, used, None
         self.student.vacate()
@@ -160,34 +163,37 @@ class Grader:
         replaced: Sequence[str],
         share: float,
         public: Sequence[Test] = (),
-        taped: bool = False,
+        hasty: bool = False,
+        until_failure: bool = False,
     ) -> tuple[Attempt, list[str]]:
         """The attempt, and those of the `replaced` prerequisites that it called.
 
         It runs all tests on the secret inputs, or else the `public` ones on the public inputs.
-        If `taped`, it is quicker, but a test may go on past its first failure.
+        A `hasty` one uses the tapes and the memo, so only its success may count.
         """
         seed = PUBLIC_SEED if public else self.job.seed
         right, tests = self.key.recording(exercise, seed), public or self.key.tests(exercise, seed)
-        used: set[str] = set()
+        asked: set[str] = set()
         stand_ins: dict[str, Callable[..., Any]] = {
-            name: partial(self._answer, self.spec.exercise(name), used) for name in replaced
+            name: partial(self._answer, self.spec.exercise(name), asked) for name in replaced
         }
         session, seconds = self.student.session(program), share * exercise.seconds
-        tapes = right.tapes if taped else None
         attempt = self.suite.attempt(
-            session, program, exercise, tests, seed, right.records, seconds, stand_ins, tapes
+            *(session, program, exercise, tests, seed, right.records, seconds, stand_ins),
+            tapes=right.tapes if hasty else None,
+            memo=self.memo if hasty else None,
+            until_failure=hasty or until_failure,
         )
-        return attempt, [name for name in replaced if name in used]
+        return attempt, [name for name in replaced if name in session.called]
 
-    def _answer(self, prerequisite: Exercise, used: set[str], call: dict[str, Any]) -> Any:
+    def _answer(self, prerequisite: Exercise, asked: set[str], call: dict[str, Any]) -> Any:
         """What the reference makes of a call to a stand-in."""
         if call.get("method") not in (prerequisite.methods or (None,)):
             raise Refused(f"the correct `{prerequisite.name}` has no such method")
         session = self.stand_in.session(self.key.program())
-        if not used or not session.used:
+        if not asked or not session.used:
             session.open(Exercise("", 0, prerequisite.seconds), prerequisite.seconds)
-        used.add(prerequisite.name)
+        asked.add(prerequisite.name)
         try:
             return session.ask("answer", getattr(Impl(session), prerequisite.name), call)
         except RemoteError as error:

@@ -12,6 +12,7 @@ from autograder.program import Program
 from autograder.sandbox import wire
 from autograder.sandbox.faults import Fault, RemoteError, Stopped
 from autograder.sandbox.links import NONSENSE, Link, Refused
+from autograder.sandbox.memo import Memo
 from autograder.sandbox.proxy import Impl, Proxy, Shipped
 from autograder.sandbox.tape import Tape
 from autograder.spec import Exercise, Spec
@@ -25,6 +26,10 @@ class Session:
         self.link, self.spec, self.device = link, spec, device
         self.callbacks: list[Callable[..., Any]] = []
         self.calls_left = self.nesting = 0
+        self.stand_ins: dict[int, str] = {}  # by the key of their callback
+        self.called: set[str] = set()  # those of them that this exercise has called
+        self.memo: Memo | None = None
+        self.seed = self.calls = self.references = 0
         self.tape: Tape | None = None
         self.played: deque[tuple[bytes, bytes]] = deque()
         self.used = False  # whether any of the submission's code has run in this process
@@ -47,10 +52,12 @@ class Session:
         exercise: Exercise,
         seconds: float,
         stand_ins: Mapping[str, Callable[..., Any]] | None = None,
+        memo: Memo | None = None,
     ) -> None:
         """Start an exercise: a fresh namespace, its bans, its stand-ins and its clock."""
         self.callbacks.clear()
-        self.tape = None
+        self.tape, self.memo = None, memo
+        self.stand_ins, self.called = dict(enumerate(stand_ins or ())), set()
         self.calls_left = self.spec.limits.callbacks
         offered = {
             name: (self.spec.exercise(name).methods, remote)
@@ -61,7 +68,7 @@ class Session:
 
     def begin(self, seed: int, tape: Tape | None = None) -> None:
         """Start a test. Its requests are kept on `tape`."""
-        self.tape = tape
+        self.tape, self.seed, self.calls = tape, seed, 0
         self.played.clear()
         self._tell("begin", seed)
 
@@ -128,12 +135,14 @@ class Session:
         return Stopped("crashed", NONSENSE)
 
     def _proxy(self, reference: Any) -> Proxy:
+        self.references += 1
         match reference:
             case ["handle", int(index)]:
                 return Proxy(self, ["handle", index])
         raise wire.WireError("unknown kind of reference")
 
     def _refer(self, value: Any) -> list[Any]:
+        self.references += 1
         if isinstance(value, Impl):
             return ["impl", None]
         if isinstance(value, Proxy) and value._session is self:
@@ -154,6 +163,23 @@ class Session:
             raise Stopped("timeout", f"It made more than {limit} calls to the given functions.")
         if self.nesting >= MAX_NESTING:
             raise Refused("calls of given functions are nested too deeply")
+        if type(key) is not int or key not in self.stand_ins:
+            return self._serve(key, packed)
+        self.called.add(self.stand_ins[key])
+        self.calls += 1
+        if self.memo is None:
+            return self._serve(key, packed)
+        # Its place in the test is part of a call, or a random function would repeat itself.
+        call = self.memo.key(self.stand_ins[key], self.seed, self.calls, packed)
+        if call in self.memo.replies:
+            return wire.decode(self.memo.replies[call])
+        references = self.references
+        reply = self._serve(key, packed)
+        if self.references == references:  # nothing but plain data has crossed
+            self.memo.keep(call, reply)
+        return reply
+
+    def _serve(self, key: Any, packed: Any) -> Any:
         self.nesting += 1
         try:
             args, kwargs = self._unpack(packed)

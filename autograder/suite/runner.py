@@ -15,6 +15,7 @@ from autograder.errors import GraderError, UserError
 from autograder.program import Program
 from autograder.results import Verdict
 from autograder.sandbox.faults import SubmissionError
+from autograder.sandbox.memo import Memo
 from autograder.sandbox.session import Session
 from autograder.sandbox.tape import Tape
 from autograder.spec import Exercise, Spec
@@ -104,9 +105,11 @@ class Suite:
         seconds: float | None = None,
         stand_ins: Mapping[str, Callable[..., Any]] | None = None,
         tapes: Mapping[str, Tape] | None = None,
+        memo: Memo | None = None,
+        until_failure: bool = False,
     ) -> Attempt:
         """Run `tests` on the program that `session` has loaded. Without `records`, make them."""
-        session.open(exercise, seconds or exercise.seconds, stand_ins)
+        session.open(exercise, seconds or exercise.seconds, stand_ins, memo)
         outcomes = []
         made: Records = {}
         taped: dict[str, Tape] = {}
@@ -128,7 +131,7 @@ class Suite:
                 raise GraderError(f"{test.name} was skipped, so it proves nothing.") from None
             except (Exception, SubmissionError, pytest.fail.Exception) as error:
                 outcomes.append(failure(test.name, test.claim, error, exercise, program))
-                if outcomes[-1].status in FINAL or not session.link.alive:
+                if until_failure or outcomes[-1].status in FINAL or not session.link.alive:
                     break
         return Attempt(tuple(outcomes), session.link.output, made, taped)
 
