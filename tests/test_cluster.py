@@ -2,14 +2,16 @@
 
 import json
 import os
+import re
 import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
 
 import pytest
-from distributed import Client
+from distributed import Client, Security
 
 from helpers import WITHOUT_LANDLOCK, grade, linux_only, run, write
 from tiny_course import RIGHT, write_course
@@ -107,6 +109,35 @@ def test_a_worker_with_another_torch_or_without_confinement_is_refused(cluster, 
     assert "cannot be confined" in done.stdout
     cluster.worker()
     assert [r["score"] for r in grade(folder, *command[1:]).values()] == [None, 3, 4.5, 1.5]
+
+
+def test_tls_as_the_manual_sets_it_up(folder):
+    manual = (Path(__file__).parents[1] / "docs/hardware.md").read_text("utf-8")
+    subprocess.run(re.search("openssl req .*", manual)[0].split(), cwd=folder, check=True)
+    settings = re.search("(?s)```yaml(.*?)```", manual)[1].replace("dask.", f"{folder}/dask.")
+    write(folder, {"config/tls.yaml": settings})
+    env = os.environ | {"DASK_CONFIG": str(folder / "config"), "TMPDIR": str(folder)}
+    file = folder / "scheduler.json"
+    options = ["--host", "127.0.0.1", "--protocol", "tls", "--scheduler-file", file]
+    options += "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
+    with ExitStack() as stack:
+        for role in (["scheduler", "--port", "0"], ["worker", "--nthreads", "1"]):
+            process = stack.enter_context(subprocess.Popen([*DASK, *role, *options], env=env))
+            stack.callback(process.terminate)
+        with Client(scheduler_file=file, security=security(folder), timeout=60) as client:
+            command = "1", "class", "--course", "course", "--scheduler", client.scheduler.address
+        assert run("grade", *command, cwd=folder).returncode == 2
+        assert [r["score"] for r in grade(folder, *command, env=env).values()] == [
+            None,
+            3,
+            4.5,
+            1.5,
+        ]
+
+
+def security(folder):
+    cert, key = (str(folder / f"dask.{ending}") for ending in ("pem", "key"))
+    return Security(tls_ca_file=cert, tls_client_cert=cert, tls_client_key=key)
 
 
 def test_an_address_that_is_none_is_named(folder):

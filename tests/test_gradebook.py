@@ -3,11 +3,13 @@
 import os
 import re
 import shlex
+import signal
 import sqlite3
 import subprocess
 import sys
 import time
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -120,9 +122,11 @@ def test_a_wrong_download_can_be_undone(folder):
     assert statuses == ["graded", "unreadable", "unreadable", "graded"]
 
 
-def test_a_killed_run_resumes(folder):
+@pytest.mark.parametrize(("name", "jobs", "code"), [("SIGKILL", "-j1", -9), ("SIGINT", "-j2", 130)])
+def test_an_interrupted_run_resumes(folder, name, jobs, code):
     write(folder, {f"class/{number}.py": SLOW for number in range(12)})
-    grader = start(folder, "class", "-j1")
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job does not
+    grader = start(folder, "class", jobs, preexec_fn=heed)
     while (
         not (folder / "grades/gradebook.db").exists()
         or not count(folder, "sqlite_master")
@@ -130,8 +134,8 @@ def test_a_killed_run_resumes(folder):
     ):
         assert grader.poll() is None
         time.sleep(0.02)
-    grader.kill()
-    grader.wait()
+    grader.send_signal(getattr(signal, name))
+    assert grader.wait() == code
     assert 2 <= count(folder, "runs") < 12
     assert [r["score"] for r in grade(folder, *TINY).values()] == [4.5] * 12
     assert count(folder, "runs") == 12

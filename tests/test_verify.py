@@ -2,7 +2,7 @@
 
 import pytest
 
-from helpers import run
+from helpers import linux_only, run
 from tiny_course import RIGHT, write_course
 
 NORM_CHECK = "expect.call(impl.norm, x=rand(3, 4))"
@@ -43,6 +43,7 @@ def test_a_sound_course_passes(tmp_path):
             [adding("VARIANTS", 'Variant("norm", "keepdims=True))", "keepdims=True)).tolist()")')],
             "breaks `unit`",
         ),
+        ([adding("MISTAKES", 'Mistake("norm", "x * x", "x *")')], "never get to run"),
         ([("handout.md", "# Vectors", "return x * norm(x)**-1.0")], "gives away a line"),
         ([("assignment.toml", "numpy.linalg.norm", "numpy.sqrt")], "do without `numpy.sqrt`"),
         (
@@ -68,6 +69,14 @@ def test_a_fault_is_named(tmp_path, changes, fault):
     code, output = verify(tmp_path, changes)
     assert code != 0
     assert fault in output
+
+
+@linux_only
+def test_a_verdict_that_depends_on_the_worker_is_found(tmp_path):
+    first = ("test_public.py", "import pytest", "import os, pytest\nFIRST = os.getpid()")
+    check = f"impl.unit(rand(3)); assert os.getpid() == FIRST; {UNIT_CHECK}"
+    output = verify(tmp_path, [first, ("test_public.py", UNIT_CHECK, check)], "--seeds", 1)[1]
+    assert "The verdict on `unit` depends on the order or the number of jobs." in output
 
 
 def test_a_mistake_that_only_some_seeds_catch_is_found(tmp_path):

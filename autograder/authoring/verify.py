@@ -140,6 +140,8 @@ def _mistake_faults(mistake: Mistake, attempt: Attempt, causes: list[str]) -> It
     who = f"the mistake “{mistake.because}”" if mistake.because else f"the edit {_label(mistake)}"
     if not attempt.failures:
         yield f"miss {who}."
+    elif attempt.failures[0].observation.startswith(("SyntaxError", "NameError")):
+        yield f"never get to run {who}: {_seen(attempt)}"
     elif attempt.margin < MISTAKE_MARGIN:
         yield f"catch {who} only narrowly."
     elif mistake.because and not is_telling(attempt):

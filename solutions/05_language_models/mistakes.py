@@ -378,9 +378,7 @@ MISTAKES = [
         "predict(context).softmax(0)",
         "the probabilities are treated as logits",
     ),
-    Mistake(
-        "sample", "sentence, context = [],", "torch.manual_seed(0)\n    sentence, context = [],"
-    ),
+    Mistake("sample", "sentence, context = [],", "torch.manual_seed(0)\nsentence, context = [],"),
 ]
 
 VARIANTS = [
