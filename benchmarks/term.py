@@ -81,8 +81,10 @@ def main(students: int, size: int) -> None:
             "csv 13 --to a.csv",
             "xlsx 13 --to a.xlsx",
         )
-        exports += "brightspace 13 --to b.csv", "feedback 13 --to f.zip"
-        for command in ("roster roster.csv", "show 13 user7", *(f"export {e}" for e in exports)):
+        exports += "brightspace 13 --to b.csv", "feedback 13 --to f.zip", "junit 13 --to j.xml"
+        commands = "roster roster.csv", "show 13 user7", "match 13 user7 user7"
+        commands += "answers 13 attention", "mark 13 attention user7 --group --points 1"
+        for command in (*commands, *(f"export {e}" for e in exports)):
             click.echo(
                 f"{command}: {timed(*AUTOGRADER, *command.split(), '--out', '.', cwd=term):.2f} s"
             )
