@@ -3,7 +3,7 @@
     python benchmarks/throughput.py 09 --size 500 --sample 20
 
 Prints the milliseconds on the clock for each submission, and in brackets how many times as long
-a peer takes. Needs the extra `benchmark`.
+a peer takes. Needs an activated environment with the extra `benchmark`.
 """
 
 import os

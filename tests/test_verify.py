@@ -138,7 +138,10 @@ def test_build_does_not_erase_answers(tmp_path):
         ),
         (("assignment.toml", "points = 3", 'points = "3"'), "got `str` - at `points`"),
         (("assignment.toml", '"Vectors"', "Vectors"), "not valid TOML"),
-        (("assignment.toml", '"geometry"', '"algebra"'), "`algebra` is neither in"),
+        (
+            ("assignment.toml", '"geometry"', '"algebra"'),
+            "`modules` names 'algebra', but there is no",
+        ),
         (
             ("assignment.toml", "unit =", "until ="),
             "in this order, the definitions that hold a solution: norm, unit",
