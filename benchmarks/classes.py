@@ -4,6 +4,7 @@ import json
 import random
 import subprocess
 import sys
+import tempfile
 import time
 import zipfile
 from pathlib import Path
@@ -66,9 +67,9 @@ def timed(*command: object, cwd: Path | None = None) -> float:
 
 def grade(assignment: Assignment, given: Path, *options: object) -> tuple[float, list[dict]]:
     """The time and the results, from an empty gradebook."""
-    out = given.with_name(f"grades {time.monotonic_ns()}")
-    options += "--out", out, "--json", out / "run.json"
-    seconds = timed(*AUTOGRADER, "grade", assignment.name, given, *options)
-    results = json.loads((out / "run.json").read_bytes())["submissions"]
+    with tempfile.TemporaryDirectory() as out:
+        options += "--out", out, "--json", Path(out, "run.json")
+        seconds = timed(*AUTOGRADER, "grade", assignment.name, given, *options)
+        results = json.loads(Path(out, "run.json").read_bytes())["submissions"]
     assert all(result["status"] == "graded" for result in results)
     return seconds, results

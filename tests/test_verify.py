@@ -44,6 +44,16 @@ def test_a_sound_course_passes(tmp_path):
             "breaks `unit`",
         ),
         ([adding("MISTAKES", 'Mistake("norm", "x * x", "x *")')], "never get to run"),
+        (
+            [
+                (
+                    "handout.md",
+                    "# Vectors",
+                    "# Vectors\n<!-- run -->\n```python\nnorm.calls = 0\n```",
+                )
+            ],
+            "would run an experiment, at solution.ipynb, cell",
+        ),
         ([("handout.md", "# Vectors", "return x * norm(x)**-1.0")], "gives away a line"),
         ([("assignment.toml", "numpy.linalg.norm", "numpy.sqrt")], "do without `numpy.sqrt`"),
         (

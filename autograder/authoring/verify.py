@@ -5,13 +5,15 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
+from autograder.authoring import handout
 from autograder.authoring.build import generate, outdated
 from autograder.authoring.constant import constant_answer
 from autograder.authoring.leaks import find_leaks
 from autograder.grading.grader import Grader
 from autograder.grading.pool import spread
-from autograder.intake.load import load_text
+from autograder.intake.load import load, load_text
 from autograder.mistakes import Edit, Mistake
+from autograder.program import place
 from autograder.spec import Exercise
 from autograder.suite.diagnose import is_telling, matches
 from autograder.suite.runner import Attempt
@@ -54,6 +56,7 @@ def verify(grader: Grader, seeds: int, jobs: int) -> dict[str | None, Findings]:
     files = generate(grader)
     stale = [f"{path} is out of date. Run `autograder build`." for path in outdated(grader, files)]
     findings[None] = Findings([*stale, *find_leaks(assignment, files), *_solution_and_stub(grader)])
+    findings[None].faults += _experiments(grader)
     checks = [
         Check(e.name, partial(run, e)) for run in (_constant, _dependents) for e in spec.exercises
     ]
@@ -78,6 +81,19 @@ def _solution_and_stub(grader: Grader) -> Iterator[str]:
     for exercise in grader.spec.exercises:
         if not grader.key.attempt(stub, exercise, grader.job.seed).failures:
             yield f"The stub earns the points of `{exercise.name}`."
+
+
+def _experiments(grader: Grader) -> Iterator[str]:
+    """Grading a notebook must run no more than grading a script does."""
+    notebook = handout.notebook(grader.job.assignment, solved=True)
+    program = load(grader.spec, {"solution.ipynb": notebook.encode()}).program
+    needed = {(s.binds, s.changes, s.reads) for s in grader.key.program().statements}
+    extra = [s for s in program.statements if (s.binds, s.changes, s.reads) not in needed]
+    for s in extra[-1:]:
+        yield (
+            f"Grading a notebook would run an experiment, at {place(s.file, s.line)}. "
+            "Let the handout neither rebind nor alter a name that the answers use."
+        )
 
 
 def _constant(exercise: Exercise, grader: Grader) -> Findings:

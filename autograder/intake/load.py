@@ -137,6 +137,9 @@ class _Reader:
             for cell in cells:
                 if cell.writes:
                     self.cells.setdefault(str(PurePosixPath(name).parent / cell.writes), [cell])
+        scripts = (PurePosixPath(name[:-3]) for name in self.cells if name.endswith(".py"))
+        # A file cannot pose as a library, whatever it is called.
+        self.own_modules = {part for path in scripts for part in path.parts} - {*spec.libraries}
 
     def mentions_exercise(self, name: str) -> bool:
         cells = self.cells.get(name, [])
@@ -148,7 +151,7 @@ class _Reader:
             if self.budget < 0:
                 limit = 4 * self.spec.limits.code_kb
                 raise UnreadableError(f"The files hold more than the limit of {limit} kB of code.")
-            self.scripts[name] = read_script(self.cells[name], self.graded)
+            self.scripts[name] = read_script(self.cells[name], self.graded, self.own_modules)
         return self.scripts[name]
 
     def candidate(self, name: str) -> _Candidate:

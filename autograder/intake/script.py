@@ -56,9 +56,11 @@ class Step:
             return _broken_step(broken(self.file, line, error, self.binds)).statement()
 
 
-def read_script(cells: list[Cell], graded: Collection[str]) -> list[Step]:
+def read_script(
+    cells: list[Cell], graded: Collection[str], own_modules: Collection[str] = ()
+) -> list[Step]:
     steps = [step for cell in cells for item in parse_cell(cell) for step in _steps(item)]
-    return _with_changes(steps, graded)
+    return _with_changes(steps, graded, _libraries(steps, own_modules))
 
 
 def import_step(file: str, line: int, module: str | None, alias: ast.alias) -> Step:
@@ -111,7 +113,24 @@ def _broken_step(item: Broken) -> Step:
     return Step(item.file, item.line, None, binds=binds, defines=item.defines, error=item.message)
 
 
-def _with_changes(steps: list[Step], graded: Collection[str]) -> list[Step]:
+def _libraries(steps: list[Step], own_modules: Collection[str]) -> set[str]:
+    """The names that only ever stand for a library, or for something imported from one."""
+    imported: set[str] = set()
+    others: set[str] = set()
+    for step in steps:
+        here = {
+            alias.asname or alias.name.partition(".")[0]
+            for node in (run_now(step.node) if step.node else ())
+            if isinstance(node, ast.Import | ast.ImportFrom)
+            for alias in node.names
+            if (getattr(node, "module", None) or alias.name).partition(".")[0] not in own_modules
+        }
+        imported |= here
+        others |= set(step.binds) - here
+    return imported - others
+
+
+def _with_changes(steps: list[Step], graded: Collection[str], libraries: set[str]) -> list[Step]:
     """Fill in what each statement alters, itself or through a helper function that it calls."""
     helpers = {
         step.node.name: step
@@ -119,8 +138,6 @@ def _with_changes(steps: list[Step], graded: Collection[str]) -> list[Step]:
         if isinstance(step.node, FUNCTIONS) and step.node.name not in graded
     }
     effects: dict[str, tuple[set[str], set[int]]] = {}
-    # A patched library would be patched for the checks too, and no answer needs one.
-    libraries = {name for step in steps if isinstance(step.node, ast.Import) for name in step.binds}
     result = []
     for step in steps:
         nodes = list(run_now(step.node)) if step.node and step.text else []
@@ -136,6 +153,8 @@ def _with_changes(steps: list[Step], graded: Collection[str]) -> list[Step]:
                     for position, argument in enumerate(arguments)
                     if position in positions and isinstance(argument, ast.Name)
                 }
+        # `nn.utils.clip_grad_norm_(...)` leaves `nn` as it was. A library that really is patched
+        # would be patched for the checks too, and no answer needs that.
         changes -= libraries
         result.append(replace(step, changes=tuple(sorted(changes))) if changes else step)
     return result

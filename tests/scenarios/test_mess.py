@@ -96,6 +96,24 @@ SCENARIOS = [
             "transformer.py": SOLUTION,
         },
     ),
+    # An experiment that seems to change a library is not run. A change of one's own table is.
+    Scenario(
+        "clips_gradients",
+        in_notebook(
+            "try:\n    import torch\nexcept ImportError:\n    pass",
+            *cells(),
+            "def train(w):\n    while True:\n        nn.utils.clip_grad_norm_(w, torch.add(w, 1))",
+            "train(torch.ones(1))",
+        ),
+    ),
+    Scenario(
+        "fills_an_imported_table",
+        {
+            "settings.py": "TABLE = {}",
+            "transformer.py": answering(layer_norm=USING_EPS.replace("POWER", "TABLE[0]"))
+            + "from settings import TABLE\nTABLE[0] = -0.5",
+        },
+    ),
     # How it is saved.
     Scenario("bom_and_crlf", "\ufeff" + SOLUTION.replace("\n", "\r\n")),
     Scenario("notebook_with_bom", {"transformer.ipynb": "\ufeff" + NOTEBOOK}),
