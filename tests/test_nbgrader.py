@@ -1,6 +1,7 @@
 """Both ways between us and the real nbgrader."""
 
 import csv
+import os
 import shutil
 
 import nbformat
@@ -124,6 +125,14 @@ def test_our_grades_reach_nbgraders_gradebook_and_its_manual_marks_stay(root):
     page = (theirs / f"feedback/partly/{NAME}/vectors.html").read_text()
     assert "Nearly." in page
     assert "the root is missing" in page
+
+
+@pytest.mark.parametrize(("kind", "to"), [("nbgrader", "new"), ("nbgrader-grades", "IPython.py")])
+def test_without_the_extra_the_export_names_it(tmp_path, kind, to):
+    write(tmp_path, {"IPython.py": "raise ModuleNotFoundError(name='IPython')"})
+    env = os.environ | {"PYTHONPATH": str(tmp_path)}
+    done = run("export", kind, "09", "--to", to, cwd=tmp_path, env=env)
+    assert (done.returncode, "its extra `nbgrader`" in done.stderr) == (2, True)
 
 
 def test_an_existing_configuration_is_left_alone(root):

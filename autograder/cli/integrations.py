@@ -13,6 +13,7 @@ from autograder.cli.options import (
     out_option,
     to_file_option,
 )
+from autograder.errors import needing
 
 VISIBILITIES = ("visible", "after_due_date", "after_published", "hidden")
 
@@ -24,7 +25,8 @@ VISIBILITIES = ("visible", "after_due_date", "after_published", "hidden")
 @course_option
 def nbgrader(assignment: str, to: Path, out: Path) -> None:
     """The assignment, as part of a course that nbgrader runs."""
-    from autograder.integrations.nbgrader_course import write_course
+    with needing("nbgrader"):
+        from autograder.integrations.nbgrader_course import write_course
 
     with sound_grader(assignment) as grader:
         notes = write_course(grader, to)
@@ -43,7 +45,6 @@ def nbgrader_grades(assignment: str, to: Path, out: Path) -> None:
     from rich.console import Console
 
     from autograder.cli.export import open_ledger
-    from autograder.errors import needing
     from autograder.gradebook.records import outline_of
     from autograder.reports.terminal import say
 
