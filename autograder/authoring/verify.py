@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
-from autograder.authoring import handout
 from autograder.authoring.build import generate, outdated
 from autograder.authoring.constant import constant_answer
 from autograder.authoring.leaks import find_leaks
@@ -56,7 +55,7 @@ def verify(grader: Grader, seeds: int, jobs: int) -> dict[str | None, Findings]:
     files = generate(grader)
     stale = [f"{path} is out of date. Run `autograder build`." for path in outdated(grader, files)]
     findings[None] = Findings([*stale, *find_leaks(assignment, files), *_solution_and_stub(grader)])
-    findings[None].faults += _experiments(grader)
+    findings[None].faults += _experiments(grader, files[assignment.folder / "solution.ipynb"])
     checks = [
         Check(e.name, partial(run, e)) for run in (_constant, _dependents) for e in spec.exercises
     ]
@@ -83,10 +82,9 @@ def _solution_and_stub(grader: Grader) -> Iterator[str]:
             yield f"The stub earns the points of `{exercise.name}`."
 
 
-def _experiments(grader: Grader) -> Iterator[str]:
+def _experiments(grader: Grader, notebook: bytes) -> Iterator[str]:
     """Grading a notebook must run no more than grading a script does."""
-    notebook = handout.notebook(grader.job.assignment, solved=True)
-    program = load(grader.spec, {"solution.ipynb": notebook.encode()}).program
+    program = load(grader.spec, {"solution.ipynb": notebook}).program
     needed = {(s.binds, s.changes, s.reads) for s in grader.key.program().statements}
     extra = [s for s in program.statements if (s.binds, s.changes, s.reads) not in needed]
     for s in extra[-1:]:

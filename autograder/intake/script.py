@@ -60,7 +60,7 @@ def read_script(
     cells: list[Cell], graded: Collection[str], own_modules: Collection[str] = ()
 ) -> list[Step]:
     steps = [step for cell in cells for item in parse_cell(cell) for step in _steps(item)]
-    return _with_changes(steps, graded, _libraries(steps, own_modules))
+    return _with_changes(steps, graded, own_modules)
 
 
 def import_step(file: str, line: int, module: str | None, alias: ast.alias) -> Step:
@@ -69,8 +69,11 @@ def import_step(file: str, line: int, module: str | None, alias: ast.alias) -> S
     node = ast.ImportFrom(module, [alias], 0) if module else ast.Import([alias])
     node.lineno = node.end_lineno = line
     ast.fix_missing_locations(node)
-    name = alias.asname or alias.name.partition(".")[0]
-    return Step(file, line, node, binds=() if name == "*" else (name,))
+    return Step(file, line, node, binds=() if alias.name == "*" else (_bound_by(alias),))
+
+
+def _bound_by(alias: ast.alias) -> str:
+    return alias.asname or alias.name.partition(".")[0]
 
 
 def _steps(item: Parsed | Broken) -> Iterator[Step]:
@@ -113,14 +116,14 @@ def _broken_step(item: Broken) -> Step:
     return Step(item.file, item.line, None, binds=binds, defines=item.defines, error=item.message)
 
 
-def _libraries(steps: list[Step], own_modules: Collection[str]) -> set[str]:
+def _libraries(running: dict[Step, list[ast.AST]], own_modules: Collection[str]) -> set[str]:
     """The names that only ever stand for a library, or for something imported from one."""
     imported: set[str] = set()
     others: set[str] = set()
-    for step in steps:
+    for step, nodes in running.items():
         here = {
-            alias.asname or alias.name.partition(".")[0]
-            for node in (run_now(step.node) if step.node else ())
+            _bound_by(alias)
+            for node in nodes
             if isinstance(node, ast.Import | ast.ImportFrom)
             for alias in node.names
             if (getattr(node, "module", None) or alias.name).partition(".")[0] not in own_modules
@@ -130,7 +133,9 @@ def _libraries(steps: list[Step], own_modules: Collection[str]) -> set[str]:
     return imported - others
 
 
-def _with_changes(steps: list[Step], graded: Collection[str], libraries: set[str]) -> list[Step]:
+def _with_changes(
+    steps: list[Step], graded: Collection[str], own_modules: Collection[str]
+) -> list[Step]:
     """Fill in what each statement alters, itself or through a helper function that it calls."""
     helpers = {
         step.node.name: step
@@ -138,9 +143,10 @@ def _with_changes(steps: list[Step], graded: Collection[str], libraries: set[str
         if isinstance(step.node, FUNCTIONS) and step.node.name not in graded
     }
     effects: dict[str, tuple[set[str], set[int]]] = {}
+    running = {step: list(run_now(step.node)) if step.node else [] for step in steps}
+    libraries = _libraries(running, own_modules)
     result = []
-    for step in steps:
-        nodes = list(run_now(step.node)) if step.node and step.text else []
+    for step, nodes in running.items():
         changes = altered(nodes)
         for name, arguments in called(nodes):
             if name in helpers:
