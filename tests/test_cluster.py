@@ -91,6 +91,25 @@ def test_killing_a_worker_loses_nothing(cluster, folder):
     assert runs_in(folder) == 24
 
 
+def test_a_run_that_loses_its_scheduler_keeps_what_it_has_graded(cluster, folder):
+    cluster.worker()
+    write(folder / "slow", {f"s{number}.py": f"{SLOW}# {number}" for number in range(24)})
+    options = "--course", "course", "--scheduler", cluster.address
+    command = [sys.executable, "-m", "autograder", "grade", "1", "slow", *options]
+    with subprocess.Popen(command, cwd=folder, stderr=subprocess.PIPE, text=True) as coordinator:
+        try:
+            while runs_in(folder) < 2:
+                assert coordinator.poll() is None
+                time.sleep(0.02)
+            cluster.processes[0].kill()
+            said = coordinator.communicate(timeout=90)[1]
+        finally:
+            coordinator.kill()
+    assert (coordinator.returncode, "The scheduler is gone" in said) == (2, True), said
+    assert [r["score"] for r in grade(folder, "1", "--course", "course").values()] == [4.5] * 24
+    assert runs_in(folder) == 24
+
+
 def runs_in(folder):
     address = f"file:{folder}/grades/gradebook.db?mode=ro"
     with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as book:

@@ -2,11 +2,11 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import suppress
 from itertools import islice
 
 from distributed import Client, Future, KilledWorker, wait
-from distributed.client import FutureCancelledError
 from distributed.comm.addressing import parse_address
 from distributed.comm.registry import get_backend
 
@@ -32,9 +32,9 @@ def grade_on_cluster(
     with client:
         try:
             yield from _Run(client, order, points, tell).results(iter(handed))
-        except (OSError, FutureCancelledError) as error:
+        except (OSError, CancelledError) as error:
             raise GraderError(
-                f"The scheduler is gone ({error}). What was graded is kept. Run this again."
+                f"The scheduler is gone. What was graded is kept. Run this again.\n{error}"
             ) from None
         finally:
             with suppress(OSError, RuntimeError):
