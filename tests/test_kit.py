@@ -6,6 +6,7 @@ import subprocess
 import sys
 import venv
 import zipfile
+from importlib.metadata import version
 from xml.etree import ElementTree
 
 import pytest
@@ -83,6 +84,10 @@ def test_nothing_needs_unix_or_the_locales_encoding(home, command):
     assert "(`\\u5b57` is not defined)" in done.stdout
     assert done.returncode == 1
     assert "autograder" not in done.stderr.replace(str(home), "")
+
+
+def test_version():
+    assert run("--version").stdout == f"autograder, version {version('dl4nlp-autograder')}\n"
 
 
 def test_check_leads_from_one_step_to_the_next(home):
