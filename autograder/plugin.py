@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import pytest
 
 from autograder.errors import GraderError, UserError
-from autograder.suite.fixtures import TRIAL
+from autograder.suite.fixtures import CONTEXT
 
 if TYPE_CHECKING:
     from autograder.grading.pytest_bridge import Bridge
@@ -45,7 +45,7 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
     try:
         if folder not in bridges:
             bridges[folder] = Bridge(folder, item.config)
-        item.stash[TRIAL] = bridges[folder].trial(item.name, marker.args[0])
+        item.stash[CONTEXT] = bridges[folder].context(item.name, marker.args[0])
     except (UserError, GraderError) as error:
         pytest.exit(str(error), returncode=pytest.ExitCode.USAGE_ERROR)
 
@@ -56,7 +56,7 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
     try:
         return (yield)
     except AssertionError as error:
-        if TRIAL in item.stash:
+        if CONTEXT in item.stash:
             from autograder.grading.pytest_bridge import explain
 
             explain(error)

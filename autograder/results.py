@@ -22,6 +22,8 @@ class Origin(Struct, frozen=True, omit_defaults=True, gc=False):
 
 
 class Failure(Struct, frozen=True):
+    """A failed test, in words that its student may read."""
+
     claim: str  # the test's docstring
     observation: str
 
@@ -37,6 +39,8 @@ class Example(Struct, frozen=True):
 
 
 class ExerciseResult(Struct, frozen=True):
+    """The verdict on one exercise, and the evidence for it."""
+
     name: str
     status: Verdict
     score: int | float
@@ -52,6 +56,8 @@ class ExerciseResult(Struct, frozen=True):
 
 
 class SubmissionResult(Struct, frozen=True):
+    """The result of grading one submission."""
+
     student: str
     status: Status
     score: int | float | None
@@ -67,6 +73,8 @@ class SubmissionResult(Struct, frozen=True):
 
 
 class ClassResult(Struct, frozen=True):
+    """The whole of `results.json`."""
+
     assignment: str
     submissions: tuple[SubmissionResult, ...]
     format: int = 1

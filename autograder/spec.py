@@ -43,12 +43,16 @@ class Exercise(Struct, frozen=True):
 
 
 class Question(Struct, frozen=True):
+    """A written question, which staff mark by hand."""
+
     name: str
     points: int | float
     prompt: str
 
 
 class Spec(Struct, frozen=True):
+    """An assignment's exercises, stub and limits."""
+
     name: str
     title: str
     exercises: tuple[Exercise, ...]

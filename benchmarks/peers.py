@@ -29,13 +29,13 @@ PASSES = """\
 from pathlib import Path
 from autograder.grading.local import Checker
 from autograder.sandbox.canary import EMPTY
-from autograder.sandbox.links import LocalLink
+from autograder.sandbox.transport import InProcessTransport
 from autograder.sandbox.session import Session
 
 checker = Checker(Path({folder!r}))
 
 def passes(name, live):
-    exercise, session = checker.spec.exercise(name), Session(LocalLink(False, live), checker.spec)
+    exercise, session = checker.spec.exercise(name), Session(InProcessTransport(False, live), checker.spec)
     session.load(EMPTY)
     tests = checker.suite.public(exercise)
     attempt = checker.suite.attempt(session, EMPTY, exercise, tests, "public", checker.records)

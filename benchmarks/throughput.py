@@ -17,7 +17,7 @@ from autograder.course.assignment import Assignment, Course
 from autograder.grading.local import Checker
 from autograder.grading.pool import cores
 from autograder.intake.load import load_text
-from autograder.sandbox.lanes import ONE_THREAD
+from autograder.sandbox.launcher import ONE_THREAD
 
 from classes import FORMS, grade, make_class, write_class
 from peers import Passed, Peers

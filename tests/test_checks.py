@@ -6,7 +6,7 @@ import torch
 from scipy.stats import binom
 
 from autograder.suite import properties, statistics
-from autograder.suite.compare import Mismatch, Tolerance, compare
+from autograder.values.compare import Mismatch, Tolerance, compare
 
 X, OTHER = torch.randn(2, 3, 5, 4, generator=torch.Generator().manual_seed(0))
 KEEP = torch.arange(5) < torch.tensor([[3], [5], [2]])

@@ -8,8 +8,8 @@ import torch
 from autograder.course.assignment import Course
 from autograder.grading.start import open_grader, sandbox_for
 from autograder.intake.load import load_text
-from autograder.sandbox.links import LocalLink
 from autograder.sandbox.session import Session
+from autograder.sandbox.transport import InProcessTransport
 
 from helpers import TRANSFORMER, Scenario, answering, grade_scenarios, linux_only, starting_with
 from pretend_gpu import PretendGpu, move_module
@@ -33,12 +33,14 @@ def failures(sandbox, monkeypatch):
         spec, program = assignment.spec, load_text(assignment.spec, source)
         with (
             open_grader(assignment, sandbox, "") as grader,
-            closing(Session(LocalLink(transparent=False), spec, "cuda")) as session,
+            closing(Session(InProcessTransport(transparent=False), spec, "cuda")) as session,
         ):
-            host, key, found = session.link.host, grader.key, {}
-            handle, call_back = host.handle, host.call_back
-            host.handle = lambda *request: within(PretendGpu(), handle, *request)
-            host.call_back = lambda *call: within(torch._C.DisableTorchFunction(), call_back, *call)
+            executor, key, found = session.transport.executor, grader.key, {}
+            handle, call_back = executor.handle, executor.call_back
+            executor.handle = lambda *request: within(PretendGpu(), handle, *request)
+            executor.call_back = lambda *call: within(
+                torch._C.DisableTorchFunction(), call_back, *call
+            )
             session.load(program)
             for exercise in spec.exercises:
                 tests, records = key.tests(exercise, ""), key.records(exercise, "")

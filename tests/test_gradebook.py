@@ -202,7 +202,7 @@ def test_failures_group_by_behaviour_without_a_known_mistake(folder):
 def test_the_week_in_the_instructors_guide(tmp_path):
     """Runs every shell block of the guide in order, and writes each file that it shows."""
     answered = SOLUTION + STUB[STUB.index("# Written question") :].replace(
-        "YOUR ANSWER HERE", "Order."
+        "YOUR ANSWER HERE", "Workload."
     )
     wrong = answering(layer_norm="return x")
     write(

@@ -6,7 +6,8 @@ import pytest
 from autograder.course.assignment import Course
 from autograder.grading.start import open_grader, sandbox_for
 from autograder.intake.load import load_text
-from autograder.sandbox import memo, wire
+from autograder.sandbox import memo
+from autograder.values import wire
 
 from tiny_course import RIGHT, write_course
 

@@ -8,12 +8,12 @@ from pathlib import Path
 import pytest
 
 from autograder.course.assignment import Course
-from autograder.grading.seat import Seat
 from autograder.grading.start import open_grader, sandbox_for
 from autograder.intake.load import load_text
 from autograder.sandbox.canary import prove_confinement
 from autograder.sandbox.faults import Stopped
-from autograder.sandbox.lanes import NoConfinementError, Sandbox, Settings, open_sandbox
+from autograder.sandbox.launcher import NoConfinementError, Sandbox, Settings, open_sandbox
+from autograder.sandbox.process import ChildProcess
 from autograder.sandbox.proxy import Impl
 
 from helpers import linux_only
@@ -39,7 +39,7 @@ def assignment(tmp_path_factory):
 @pytest.fixture
 def impl(assignment):
     spec = assignment.spec
-    with sandbox_for(assignment, None) as sandbox, closing(Seat(sandbox, spec)) as seat:
+    with sandbox_for(assignment, None) as sandbox, closing(ChildProcess(sandbox, spec)) as seat:
         session = seat.session(load_text(spec, OBJECTS))
         session.open(spec.exercises[0], seconds=30)
         yield Impl(session)

@@ -8,12 +8,12 @@ from autograder.authoring import handout
 from autograder.course.manifest import read_text
 from autograder.errors import UserError
 from autograder.grading.grader import Grader
-from autograder.sandbox import wire
 from autograder.spec import Exercise
 from autograder.suite import snapshot
+from autograder.suite.context import PUBLIC_SEED
 from autograder.suite.diagnose import matches
 from autograder.suite.snapshot import Snapshot
-from autograder.suite.trial import PUBLIC_SEED
+from autograder.values import wire
 
 ROUNDING = 0.3  # the share of the tolerance by which a stored result may differ from a fresh one
 

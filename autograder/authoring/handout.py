@@ -34,12 +34,16 @@ RULES = """\
 
 @dataclass(frozen=True)
 class Part:
+    """A stretch of `handout.md`: prose, an experiment, or the place of an exercise or question."""
+
     kind: str  # "text", "run", "exercise" or "question"
     content: str  # for the last two, the name
 
 
 @dataclass(frozen=True)
-class Cell:
+class HandoutCell:
+    """A cell of the generated notebook, with the role that it plays there."""
+
     role: Literal["text", "setup", "given", "exercise", "check", "run", "question", "answer"]
     source: str
     name: str = ""  # of the exercise or the question
@@ -90,10 +94,13 @@ def as_notebook(nodes: list[nbformat.NotebookNode]) -> str:
     return nbformat.writes(made) + "\n"
 
 
-def cells(assignment: Assignment, solved: bool, how: str = HOW) -> list[Cell]:
+def cells(assignment: Assignment, solved: bool, how: str = HOW) -> list[HandoutCell]:
     source = assignment.source
-    found: list[Cell] = []
-    opening = [Cell("setup", SETUP), *([Cell("given", source.imports)] if source.imports else [])]
+    found: list[HandoutCell] = []
+    opening = [
+        HandoutCell("setup", SETUP),
+        *([HandoutCell("given", source.imports)] if source.imports else []),
+    ]
     remaining = list(source.definitions)
     for part in _parts(assignment, how):
         name = part.content
@@ -102,19 +109,19 @@ def cells(assignment: Assignment, solved: bool, how: str = HOW) -> list[Cell]:
         if part.kind == "exercise":
             index = remaining.index(source.definition(name))
             given, exercise, remaining = remaining[:index], remaining[index], remaining[index + 1 :]
-            found += [Cell("given", definition.text) for definition in given]
+            found += [HandoutCell("given", definition.text) for definition in given]
             text = exercise.solved if solved else assignment.stubbed(name)
-            found.append(Cell("exercise", text, name))
+            found.append(HandoutCell("exercise", text, name))
             if not any(definition.regions for definition in remaining):
-                found += [Cell("given", definition.text) for definition in remaining]
-            found.append(Cell("check", f'{CHECK}("{name}")', name))
+                found += [HandoutCell("given", definition.text) for definition in remaining]
+            found.append(HandoutCell("check", f'{CHECK}("{name}")', name))
         elif part.kind == "question":
             answer = assignment.manifest.questions[name].answer.strip()
-            found.append(Cell("question", _question(assignment, name), name))
-            found.append(Cell("answer", answer if solved else written.PLACEHOLDER, name))
+            found.append(HandoutCell("question", _question(assignment, name), name))
+            found.append(HandoutCell("answer", answer if solved else written.PLACEHOLDER, name))
         else:
-            found.append(Cell("run" if part.kind == "run" else "text", part.content))
-    found[0] = Cell("text", f"<!-- {assignment.banner} -->\n\n{found[0].source}")
+            found.append(HandoutCell("run" if part.kind == "run" else "text", part.content))
+    found[0] = HandoutCell("text", f"<!-- {assignment.banner} -->\n\n{found[0].source}")
     return found
 
 

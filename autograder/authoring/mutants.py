@@ -61,6 +61,8 @@ def detach(value):
 
 @dataclass(frozen=True)
 class Mutant:
+    """An exercise's solution with one small automatic change."""
+
     exercise: str
     old: str  # the statement's first line
     new: str

@@ -15,6 +15,8 @@ TIME_SHARE = 0.2
 
 @dataclass
 class Mutation:
+    """What became of an assignment's mutants."""
+
     caught: list[Mutant] = field(default_factory=list)
     equivalent: list[Mutant] = field(default_factory=list)
     survivors: list[Mutant] = field(default_factory=list)

@@ -14,9 +14,9 @@ from autograder.intake.load import load, load_text
 from autograder.mistakes import Edit, Mistake
 from autograder.program import place
 from autograder.spec import Exercise
+from autograder.suite.context import PUBLIC_SEED
 from autograder.suite.diagnose import is_telling, matches
-from autograder.suite.runner import Attempt
-from autograder.suite.trial import PUBLIC_SEED
+from autograder.suite.runner import SuiteRun
 
 # Margins are errors in units of the tolerance.
 MISTAKE_MARGIN = 10.0
@@ -40,6 +40,8 @@ class Findings:
 
 @dataclass(frozen=True)
 class Check:
+    """One part of `verify`, which a worker can run by itself."""
+
     exercise: str | None
     run: Callable[[Grader], Findings]
 
@@ -150,7 +152,7 @@ def _edits(exercise: Exercise, seed: str, grader: Grader) -> Findings:
     return found
 
 
-def _mistake_faults(mistake: Mistake, attempt: Attempt, causes: list[str]) -> Iterator[str]:
+def _mistake_faults(mistake: Mistake, attempt: SuiteRun, causes: list[str]) -> Iterator[str]:
     who = f"the mistake “{mistake.because}”" if mistake.because else f"the edit {_label(mistake)}"
     if not attempt.failures:
         yield f"miss {who}."
@@ -167,7 +169,7 @@ def _mistake_faults(mistake: Mistake, attempt: Attempt, causes: list[str]) -> It
         yield from (f"cannot tell {who} from “{c}”." for c in causes if c != mistake.because)
 
 
-def _seen(attempt: Attempt) -> str:
+def _seen(attempt: SuiteRun) -> str:
     return f"{attempt.failures[0].observation} {attempt.failures[0].message}".strip()
 
 

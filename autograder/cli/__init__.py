@@ -13,11 +13,11 @@ from autograder.cli import (
     course,
     export,
     grade,
+    gradebook,
     integrations,
     marking,
     options,
     student,
-    term,
 )
 from autograder.errors import GraderError, UserError
 
@@ -53,7 +53,7 @@ def kit() -> None:
     commands=[
         *kit.commands.values(),
         *(grade.demo, grade.grade, marking.review, marking.mark, marking.answers),
-        *(term.roster, term.match, term.show, export.export),
+        *(gradebook.roster, gradebook.match, gradebook.show, export.export),
         *(course.list_assignments, course.solution, course.doctor),
         *(author.new, author.build, author.release, author.verify),
     ],

@@ -44,20 +44,20 @@ def _format(function: Callable[..., None]) -> click.Command:
 @assignment_argument
 def csv(**common: Any) -> None:
     """One row for each student, as CSV."""
-    from autograder.exports import sheets
+    from autograder.exports import grade_tables
     from autograder.reports import tables
 
-    _export(partial(sheets.assignment_sheet, tables.as_csv), **common)
+    _export(partial(grade_tables.assignment_sheet, tables.as_csv), **common)
 
 
 @_format
 @assignment_argument
 def xlsx(**common: Any) -> None:
     """One row for each student, as a spreadsheet."""
-    from autograder.exports import sheets
+    from autograder.exports import grade_tables
     from autograder.reports import tables
 
-    _export(partial(sheets.assignment_sheet, tables.as_xlsx), **common)
+    _export(partial(grade_tables.assignment_sheet, tables.as_xlsx), **common)
 
 
 @_format
@@ -95,7 +95,7 @@ def brightspace(column: str | None, **common: Any) -> None:
 @assignment_argument
 def feedback(**common: Any) -> None:
     """A zip of feedback pages, named as the platform wants them back."""
-    from autograder.exports.feedback import feedback_zip
+    from autograder.exports.feedback_archive import feedback_zip
 
     _export(feedback_zip, **common)
 
@@ -120,7 +120,7 @@ def junit(assignment: str, to: Path, out: Path) -> None:
 @_format
 def totals(to: Path, as_zero: tuple[str, ...], out: Path) -> None:
     """The whole term, as CSV or, if the name ends in .xlsx, as a spreadsheet."""
-    from autograder.exports.sheets import total_sheet
+    from autograder.exports.grade_tables import total_sheet
     from autograder.reports import tables
 
     as_bytes = tables.as_xlsx if to.suffix.lower() == ".xlsx" else tables.as_csv

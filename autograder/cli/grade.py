@@ -19,7 +19,7 @@ from autograder.cli.options import (
 
 if TYPE_CHECKING:
     from autograder.course.assignment import Assignment
-    from autograder.grading.term import Options
+    from autograder.grading.update import Options
 
 DEMO_ASSIGNMENT = "09_transformer"
 
@@ -56,7 +56,7 @@ def grade(
     subfolder for each student. Without a PATH, the submissions in the gradebook are graded again
     where something has changed.
     """
-    from autograder.grading.term import Options
+    from autograder.grading.update import Options
 
     if scheduler and jobs:
         raise click.UsageError("With --scheduler, its workers take the place of --jobs.")
@@ -79,7 +79,7 @@ def demo(
 ) -> None:
     """Generate a class of submissions from the reference, and grade it."""
     from autograder.authoring.demo import demo_class
-    from autograder.grading.term import Options
+    from autograder.grading.update import Options
 
     course = chosen_course()
     default = DEMO_ASSIGNMENT if DEMO_ASSIGNMENT in course.names() else course.names()[0]
@@ -110,7 +110,7 @@ def _grade(
 
     from autograder.gradebook.database import open_gradebook
     from autograder.gradebook.ledger import Ledger
-    from autograder.grading.term import update
+    from autograder.grading.update import update
     from autograder.intake.discover import discover
     from autograder.reports import class_terminal as terminal
     from autograder.reports.publish import as_json, publish

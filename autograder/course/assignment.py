@@ -24,6 +24,8 @@ PACKAGE = Path(__file__).resolve().parent.parent
 
 @dataclass(frozen=True)
 class Course:
+    """A folder with `solutions/`, and the reference that its manifests name."""
+
     root: Path
 
     @staticmethod
@@ -62,6 +64,8 @@ class Course:
 
 @dataclass(frozen=True)
 class Assignment:
+    """An assignment as staff have it: its whole folder and its reference."""
+
     course: Course
     name: str
 

@@ -34,6 +34,8 @@ EXAMPLES = {
 
 
 class ExerciseEntry(Struct, frozen=True, forbid_unknown_fields=True):
+    """One entry of `[exercises]`."""
+
     points: Points
     banned: tuple[Ban, ...] = ()
     needs: tuple[str, ...] = ()  # beyond those that the reference calls
@@ -41,12 +43,16 @@ class ExerciseEntry(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Question(Struct, frozen=True, forbid_unknown_fields=True):
+    """One entry of `[questions]`."""
+
     points: Points
     prompt: str
     answer: str
 
 
 class Manifest(Struct, frozen=True, forbid_unknown_fields=True):
+    """The whole of `assignment.toml`."""
+
     title: str
     modules: Annotated[tuple[str, ...], Meta(min_length=1)]
     exercises: Annotated[dict[str, ExerciseEntry], Meta(min_length=1)]

@@ -63,6 +63,8 @@ class Definition:
 
 @dataclass(frozen=True)
 class Source:
+    """The reference's modules, joined into the one file that students work in."""
+
     imports: str
     libraries: tuple[str, ...]
     definitions: tuple[Definition, ...]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder.errors import UserError
-from autograder.gradebook.ledger import Ledger, Line
+from autograder.gradebook.ledger import Ledger, StudentGrade
 from autograder.gradebook.records import Outline
 from autograder.gradebook.roster import fold
 from autograder.gradebook.sheets import heading, read_sheet
@@ -16,6 +16,8 @@ from autograder.reports.tables import Row, as_csv
 
 @dataclass
 class Upload:
+    """An exported file, with what staff should be told about it."""
+
     data: bytes
     written: int
     notes: list[str] = field(default_factory=list)
@@ -27,8 +29,8 @@ class _Finder:
     def __init__(self, ledger: Ledger, outline: Outline, platform: str) -> None:
         self.lines = [line for line in ledger.everybody(outline.name) if line.status != "unmatched"]
         self.used: set[int] = set()
-        self.by_number: dict[str, list[Line]] = {}
-        self.by_identifier: dict[str, list[Line]] = {}
+        self.by_number: dict[str, list[StudentGrade]] = {}
+        self.by_identifier: dict[str, list[StudentGrade]] = {}
         for line in self.lines:
             if line.work and line.work.origin.platform == platform:
                 origin = line.work.origin
@@ -37,7 +39,7 @@ class _Finder:
             for value in {fold(line.person.id), *(fold(v) for _, v in line.person.identifiers)}:
                 self.by_identifier.setdefault(value, []).append(line)
 
-    def find(self, number: str, identifiers: Iterable[str]) -> Line | None:
+    def find(self, number: str, identifiers: Iterable[str]) -> StudentGrade | None:
         # A group's work has one member's number, or the group's, so identifiers come first.
         named = {
             id(line): line

@@ -22,6 +22,8 @@ BUSY_SECONDS = 120
 
 
 class Gradebook:
+    """An open `gradebook.db`."""
+
     def __init__(self, folder: Path, connection: sqlite3.Connection) -> None:
         self.folder = folder
         self.execute = connection.execute

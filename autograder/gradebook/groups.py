@@ -13,6 +13,8 @@ CLOSE = 1e-3
 
 @dataclass
 class Group:
+    """Students whose answers to one exercise fail in the same way."""
+
     example: ExerciseResult  # the first member's
     students: list[str] = field(default_factory=list)
 

@@ -18,7 +18,7 @@ UNMATCHED = "Say whose it is with `autograder match`."
 
 
 @dataclass(slots=True)
-class Line:
+class StudentGrade:
     """One person's grade for one assignment."""
 
     person: Person
@@ -39,6 +39,8 @@ class Line:
 
 
 class Ledger:
+    """Computes everybody's grades from the stored runs, marks, roster and policy."""
+
     def __init__(
         self, book: Gradebook, as_zero: Collection[str] = (), with_policy: bool = True
     ) -> None:
@@ -53,7 +55,7 @@ class Ledger:
     def terms(self, assignment: str) -> Terms:
         return self.policy.assignments.get(assignment, Terms())
 
-    def lines(self, assignment: str, among: Set[str] | None = None) -> list[Line]:
+    def lines(self, assignment: str, among: Set[str] | None = None) -> list[StudentGrade]:
         """The roster in order, and then any work that is nobody's on it, or only `among` these."""
         lines = self._handed_in(assignment, among)
         if self.policy.slip_days and (late := [line for line in lines if line.days_late]):
@@ -73,7 +75,7 @@ class Ledger:
                 line.remarks.append(NO_ZERO_YET)
         return lines
 
-    def lines_of(self, assignment: str, student: str) -> list[Line]:
+    def lines_of(self, assignment: str, student: str) -> list[StudentGrade]:
         """Those of the people whose submission this is."""
         among = {person.id for person in self._owners(assignment)[student]}
         lines = self.lines(assignment, among or None)
@@ -89,26 +91,30 @@ class Ledger:
                 return line.work.student
         raise UserError(f"There is no submission of {assignment} by {wanted!r}.")
 
-    def _handed_in(self, assignment: str, among: Set[str] | None) -> list[Line]:
+    def _handed_in(self, assignment: str, among: Set[str] | None) -> list[StudentGrade]:
         """Lines with their work and their lateness, but no score yet."""
         found, people = self._owners(assignment), self.roster.people
         students = None
         if among is not None:
             found = {s: [p for p in found[s] if p.id in among] for s in found}
             students = [student for student in found if found[student]]
-        lines = {id: Line(people[id], None, "missing") for id in among or people if id in people}
+        lines = {
+            id: StudentGrade(people[id], None, "missing") for id in among or people if id in people
+        }
         unmatched = []
         everyone = load_work(self.book, assignment, students)
         for work in sorted(everyone.values(), key=lambda work: work.submission):
             owners = found.get(work.student, [])
             if not owners:
-                unmatched.append(Line(Person(work.student), work, "unmatched", remarks=[UNMATCHED]))
+                unmatched.append(
+                    StudentGrade(Person(work.student), work, "unmatched", remarks=[UNMATCHED])
+                )
             for person in owners:
                 lines[person.id] = _that_counts(person, work, lines.get(person.id))
         self._apply_terms(assignment, lines)
         return [lines[id] for id in sorted(lines)] + unmatched
 
-    def _apply_terms(self, assignment: str, lines: dict[str, Line]) -> None:
+    def _apply_terms(self, assignment: str, lines: dict[str, StudentGrade]) -> None:
         terms = self.terms(assignment)
 
         def person(name: str) -> str:
@@ -160,7 +166,7 @@ class Ledger:
                         left[line.person.id] = max(0, days - line.days_late) if is_known else None
         return left
 
-    def _score(self, line: Line, outline: Outline) -> None:
+    def _score(self, line: StudentGrade, outline: Outline) -> None:
         questions = outline.questions if self.terms(outline.name).written else ()
         full = outline.points + sum(question.points for question in questions)
         line.max_score = full
@@ -184,9 +190,9 @@ class Ledger:
         line.score = round(score - line.penalty, 4)
 
 
-def _that_counts(person: Person, work: Work, earlier: Line | None) -> Line:
+def _that_counts(person: Person, work: Work, earlier: StudentGrade | None) -> StudentGrade:
     """Of two submissions by one person, the later counts unless it is empty."""
-    line = Line(person, work, work.status)
+    line = StudentGrade(person, work, work.status)
     if earlier and earlier.work:
         line, counts = (earlier, earlier.work) if work.status == "missing" else (line, work)
         line.remarks.append(

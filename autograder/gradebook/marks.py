@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from autograder.errors import UserError
 from autograder.gradebook.database import Gradebook, now, only, to_json
-from autograder.gradebook.records import Brief, Outline
+from autograder.gradebook.records import Outline, ResultSummary
 
 TOTAL = "total"
 BRIEF = "SELECT brief FROM current JOIN runs ON runs.id = run WHERE assignment = ? AND student = ?"
@@ -16,6 +16,8 @@ COLUMNS = "id, student, item, points, comment, author, time, basis"
 
 
 class Mark(Struct, frozen=True, gc=False):
+    """Points or a comment that staff gave for one item of one submission."""
+
     id: int
     student: str
     item: str
@@ -39,7 +41,7 @@ def items(outline: Outline) -> dict[str, int | float]:
     }
 
 
-def basis(outline: Outline, brief: Brief | None, item: str) -> str:
+def basis(outline: Outline, brief: ResultSummary | None, item: str) -> str:
     """What a mark was a judgement of. If this changes, the mark deserves another look."""
     if brief is None or item not in (*outline.exercises, TOTAL):
         return brief.answers.get(item, "") if brief else ""
@@ -104,7 +106,7 @@ def add_marks(
                 raise ConflictError(
                     f"{last.author} has given `{item}` {given} ({last.time}). Nothing was saved."
                 )
-            judged = basis(outline, msgspec.json.decode(brief, type=Brief), item)
+            judged = basis(outline, msgspec.json.decode(brief, type=ResultSummary), item)
             book.insert(
                 "marks",
                 assignment=outline.name,

@@ -20,6 +20,8 @@ Percent = Annotated[float, Meta(ge=0, le=100)]
 
 
 class Terms(Struct, frozen=True, forbid_unknown_fields=True):
+    """One assignment's deadline and weight, with the exceptions for single students."""
+
     due: datetime | None = None
     weight: Annotated[float, Meta(ge=0, le=1e6)] = 1.0
     written: bool = True  # whether the written questions count
@@ -29,6 +31,8 @@ class Terms(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Policy(Struct, frozen=True, forbid_unknown_fields=True):
+    """The course's rules for late work and totals, from `policy.toml`."""
+
     timezone: str | None = None
     grace_minutes: Whole = 0
     percent_per_day: Percent = 0.0

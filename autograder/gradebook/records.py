@@ -30,7 +30,7 @@ class Outline(Struct, frozen=True):
         return sum(self.exercises.values())
 
 
-class Brief(Struct, frozen=True, array_like=True, gc=False):
+class ResultSummary(Struct, frozen=True, array_like=True, gc=False):
     """A result without its text."""
 
     status: Status
@@ -53,6 +53,8 @@ class Conditions:
 
 @dataclass(frozen=True)
 class Run:
+    """One grading of one submission, as it is stored."""
+
     id: int
     submission: int
     conditions: Conditions
@@ -144,16 +146,16 @@ def _replaces(origin: Origin, files: Mapping[str, bytes], old_origin: str, old_f
     return not (0 < origin.order < old.order)
 
 
-def brief_of(result: SubmissionResult) -> Brief:
+def summary_of(result: SubmissionResult) -> ResultSummary:
     lost = {e.name: (e.status, e.diagnosis) for e in result.exercises if e.score < e.max_score}
     answers = {q: hashlib.sha256(a.encode()).hexdigest()[:12] for q, a in result.answers.items()}
-    return Brief(result.status, result.score, lost, answers, result.flags)
+    return ResultSummary(result.status, result.score, lost, answers, result.flags)
 
 
 def record(
     book: Gradebook, submission: int, conditions: Conditions, result: SubmissionResult
 ) -> Run:
-    time, texts = now(), {"brief": to_json(brief_of(result)), "result": to_json(result)}
+    time, texts = now(), {"brief": to_json(summary_of(result)), "result": to_json(result)}
     run = book.insert("runs", submission=submission, time=time, **texts, **vars(conditions))
     book.execute(
         "UPDATE current SET run = ? WHERE (assignment, student, submission) = "

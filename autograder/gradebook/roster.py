@@ -16,6 +16,8 @@ from autograder.results import Origin
 
 
 class Person(Struct, frozen=True, gc=False):
+    """A row of the roster."""
+
     id: str
     name: str = ""
     group: str = ""

@@ -17,6 +17,8 @@ MAX_ROWS = 100_000
 
 @dataclass(frozen=True)
 class Sheet:
+    """The cells of a CSV or xlsx file, as text."""
+
     rows: list[list[str]]
     delimiter: str = ","
 

@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 
-from autograder.gradebook.ledger import Ledger, Line
+from autograder.gradebook.ledger import Ledger, StudentGrade
 from autograder.gradebook.roster import Person
 
 
 @dataclass(frozen=True)
 class Total:
+    """One person's grade for the whole term."""
+
     person: Person
     fractions: dict[str, float | None]
     excused: list[str]
@@ -18,7 +20,7 @@ class Total:
 def term_totals(ledger: Ledger) -> list[Total]:
     """The weighted mean over all assignments in the gradebook."""
     weights = {name: weight for name in ledger.outlines if (weight := ledger.terms(name).weight)}
-    people: dict[Person, dict[str, Line]] = {}
+    people: dict[Person, dict[str, StudentGrade]] = {}
     for name in weights:
         for line in ledger.everybody(name):
             people.setdefault(line.person, {})[name] = line

@@ -6,19 +6,21 @@ import msgspec
 
 from autograder.gradebook.database import Gradebook, only, to_json
 from autograder.gradebook.marks import TOTAL, Mark, basis, current_marks
-from autograder.gradebook.records import Brief, Outline
+from autograder.gradebook.records import Outline, ResultSummary
 from autograder.results import Origin
 
 _origin = msgspec.json.Decoder(Origin).decode
-_brief = msgspec.json.Decoder(Brief).decode
+_brief = msgspec.json.Decoder(ResultSummary).decode
 
 
 @dataclass(slots=True)
 class Work:
+    """A student's current submission, with its automatic result and its marks."""
+
     student: str
     submission: int
     origin: Origin
-    brief: Brief | None  # None until it has been graded
+    brief: ResultSummary | None  # None until it has been graded
     marks: dict[str, Mark]
 
     @property

@@ -13,28 +13,30 @@ LOST = "The grader's process died more than once on this submission."
 GPU_JOBS = 4  # for each device; every process has its own context in the device's memory
 
 
-class Handed(NamedTuple):
+class SubmittedFiles(NamedTuple):
+    """One student's files on their way to a worker, or why there are none."""
+
     student: str
     files: dict[str, bytes]
     problem: str
 
 
 def grade_class(
-    grader: "Grader", handed: Iterable[Handed], count: int, jobs: int | None
+    grader: "Grader", submitted: Iterable[SubmittedFiles], count: int, jobs: int | None
 ) -> Iterator[SubmissionResult]:
     """The results, as they become known."""
     from autograder.grading.pool import cores, spread
 
     usual = cores() if grader.job.device == "cpu" else min(cores(), GPU_JOBS * grader.job.devices)
 
-    def lost(one: Handed) -> SubmissionResult:
+    def lost(one: SubmittedFiles) -> SubmissionResult:
         return grader.job.ungraded(one.student, "grader_error", LOST)
 
-    for _, result in spread(grader, grade_handed, handed, min(jobs or usual, count), lost):
+    for _, result in spread(grader, grade_submitted, submitted, min(jobs or usual, count), lost):
         yield result
 
 
-def grade_handed(grader: "Grader", handed: Handed) -> SubmissionResult:
-    if handed.problem:
-        return grader.job.ungraded(handed.student, "unreadable", handed.problem)
-    return grader.grade(handed.student, handed.files)
+def grade_submitted(grader: "Grader", submitted: SubmittedFiles) -> SubmissionResult:
+    if submitted.problem:
+        return grader.job.ungraded(submitted.student, "unreadable", submitted.problem)
+    return grader.grade(submitted.student, submitted.files)

@@ -11,9 +11,9 @@ from distributed.comm.addressing import parse_address
 from distributed.comm.registry import get_backend
 
 from autograder.errors import GraderError, UserError
-from autograder.grading import node
-from autograder.grading.batch import LOST, Handed
-from autograder.grading.node import Order, Refusal
+from autograder.grading import dask_worker
+from autograder.grading.batch import LOST, SubmittedFiles
+from autograder.grading.dask_worker import Refusal, Workload
 from autograder.results import SubmissionResult
 
 AHEAD = 3  # submissions in hand for each thread
@@ -21,7 +21,11 @@ POLL = 1.0  # seconds between looks at which workers there are
 
 
 def grade_on_cluster(
-    address: str, order: Order, handed: Iterable[Handed], points: float, tell: Callable[[str], None]
+    address: str,
+    workload: Workload,
+    submitted: Iterable[SubmittedFiles],
+    points: float,
+    tell: Callable[[str], None],
 ) -> Iterator[SubmissionResult]:
     """The results, as they become known. Dask runs a dead worker's tasks again elsewhere."""
     try:
@@ -31,28 +35,28 @@ def grade_on_cluster(
         raise UserError(f"No Dask scheduler answers at {address}: {error}") from None
     with client:
         try:
-            yield from _Run(client, order, points, tell).results(iter(handed))
+            yield from _Run(client, workload, points, tell).results(iter(submitted))
         except (OSError, CancelledError) as error:
             raise GraderError(
                 f"The scheduler is gone. What was graded is kept. Run this again.\n{error}"
             ) from None
         finally:
             with suppress(OSError, RuntimeError):
-                client.run(node.finish, order.run, on_error="ignore")
+                client.run(dask_worker.finish, workload.run, on_error="ignore")
 
 
 class _Run:
     def __init__(
-        self, client: Client, order: Order, points: float, tell: Callable[[str], None]
+        self, client: Client, workload: Workload, points: float, tell: Callable[[str], None]
     ) -> None:
         self.client, self.points, self.tell = client, points, tell
         # A task and not scattered data, so that it outlives the worker that holds it.
-        self.order = client.submit(lambda: order, key=f"order-{order.run}")
+        self.workload = client.submit(lambda: workload, key=f"workload-{workload.run}")
         self.refused: dict[str, str] = {}
-        self.again: deque[Handed] = deque()
-        self.running: dict[Future[object], tuple[Handed, list[str] | None]] = {}
+        self.again: deque[SubmittedFiles] = deque()
+        self.running: dict[Future[object], tuple[SubmittedFiles, list[str] | None]] = {}
 
-    def results(self, waiting: Iterator[Handed]) -> Iterator[SubmissionResult]:
+    def results(self, waiting: Iterator[SubmittedFiles]) -> Iterator[SubmissionResult]:
         if not self.client.nthreads():
             self.tell("Waiting for a worker to join the scheduler.")
         while True:
@@ -65,35 +69,41 @@ class _Run:
                 if result := self._outcome(future, self.running.pop(future)[0]):
                     yield result
 
-    def _hand_out(self, waiting: Iterator[Handed]) -> None:
+    def _hand_out(self, waiting: Iterator[SubmittedFiles]) -> None:
         present = self.client.nthreads()
         fit = {worker: count for worker, count in present.items() if worker not in self.refused}
         if present and not fit:
             raise UserError(f"No worker may grade. {self.refused[next(iter(present))]}")
         allowed = list(fit) if self.refused and fit else None
-        for future, (handed, workers) in list(self.running.items()):
+        for future, (submitted, workers) in list(self.running.items()):
             if workers and present.keys().isdisjoint(workers):  # it would wait for ever
-                self.again.append(handed)
+                self.again.append(submitted)
                 del self.running[future]
         room = AHEAD * max(1, sum(fit.values())) - len(self.running) - len(self.again)
         self.again.extend(islice(waiting, max(0, room)))
         while self.again:
-            handed = self.again.popleft()
-            future = self.client.submit(node.grade, self.order, handed, pure=False, workers=allowed)
-            self.running[future] = handed, allowed
+            submitted = self.again.popleft()
+            future = self.client.submit(
+                dask_worker.grade, self.workload, submitted, pure=False, workers=allowed
+            )
+            self.running[future] = submitted, allowed
 
-    def _outcome(self, future: "Future[object]", handed: Handed) -> SubmissionResult | None:
+    def _outcome(
+        self, future: "Future[object]", submitted: SubmittedFiles
+    ) -> SubmissionResult | None:
         try:
             result = future.result()
         except KilledWorker:
-            return SubmissionResult(handed.student, "grader_error", None, self.points, problem=LOST)
+            return SubmissionResult(
+                submitted.student, "grader_error", None, self.points, problem=LOST
+            )
         except ImportError as error:
             raise UserError(f"A worker lacks a package that the coordinator has: {error}") from None
         if isinstance(result, Refusal):
             if result.worker not in self.refused:
                 self.tell(f"The worker {result.worker} is refused. {result.cause}")
             self.refused[result.worker] = result.cause
-            self.again.append(handed)
+            self.again.append(submitted)
             return None
         assert isinstance(result, SubmissionResult)
         return result

@@ -8,7 +8,7 @@ from autograder.errors import GraderError, UserError
 from autograder.grading.pool import cores
 from autograder.grading.start import open_grader, sandbox_for, versions
 from autograder.sandbox.canary import choose_device
-from autograder.sandbox.lanes import Settings, open_sandbox
+from autograder.sandbox.launcher import Settings, open_sandbox
 
 
 def examine(course: Course) -> Iterator[tuple[bool, str, str]]:

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from autograder.results import Example, ExerciseResult, Failure, Grid
-from autograder.sandbox import wire
 from autograder.spec import Exercise
 from autograder.suite.behaviour import behaviour
 from autograder.suite.outcome import Outcome
-from autograder.suite.runner import Attempt
+from autograder.suite.runner import SuiteRun
+from autograder.values import wire
 
 MAX_ROWS, MAX_COLUMNS = 12, 16
 MAX_TEXT = 300
@@ -24,7 +24,7 @@ def not_attempted(exercise: Exercise) -> ExerciseResult:
 
 def exercise_result(
     exercise: Exercise,
-    attempt: Attempt,
+    attempt: SuiteRun,
     diagnosis: str | None = None,
     public: Outcome | None = None,
     stand_ins: Sequence[str] = (),

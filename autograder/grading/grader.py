@@ -7,24 +7,24 @@ from typing import Any
 
 from autograder.course.assignment import Assignment
 from autograder.errors import UnreadableError
+from autograder.grading.answer_key import AnswerKey
 from autograder.grading.feedback import exercise_result, not_attempted
-from autograder.grading.key import Key
-from autograder.grading.seat import Seat
 from autograder.intake.files import in_memory, read_code
 from autograder.intake.load import load
 from autograder.intake.written import written_answers
 from autograder.program import Program
 from autograder.results import ExerciseResult, Status, SubmissionResult
 from autograder.sandbox.faults import RemoteError, Stopped
-from autograder.sandbox.lanes import Sandbox
-from autograder.sandbox.links import Refused
+from autograder.sandbox.launcher import Sandbox
 from autograder.sandbox.memo import Memo
+from autograder.sandbox.process import ChildProcess
 from autograder.sandbox.proxy import Impl
+from autograder.sandbox.transport import Refused
 from autograder.spec import Exercise
+from autograder.suite.context import PUBLIC_SEED
 from autograder.suite.diagnose import diagnose, is_telling
 from autograder.suite.outcome import Outcome
-from autograder.suite.runner import Attempt, Suite, Test
-from autograder.suite.trial import PUBLIC_SEED
+from autograder.suite.runner import Suite, SuiteRun, Test
 
 # A process that has run other exercises gets this share of the time limit. What fails there is
 # tried again in a fresh process with all of it, so an endless loop costs little more than once.
@@ -57,15 +57,15 @@ class Grader:
 
             torch.set_num_threads(1)
         self.suite = Suite(spec, *job.assignment.tests)
-        self.student = Seat(job.sandbox, spec, job.device)
+        self.student = ChildProcess(job.sandbox, spec, job.device)
         # Submissions choose the arguments of stand-ins, so those never share the key's process.
-        self.stand_in = Seat(job.sandbox, spec)
+        self.stand_in = ChildProcess(job.sandbox, spec)
         self.memo = Memo()
-        self.key = Key(job.assignment, self.suite, Seat(job.sandbox, spec))
+        self.key = AnswerKey(job.assignment, self.suite, ChildProcess(job.sandbox, spec))
 
     def close(self) -> None:
-        for seat in (self.student, self.stand_in, self.key.seat):
-            seat.close()
+        for process in (self.student, self.stand_in, self.key.process):
+            process.close()
 
     def grade(self, student: str, files: dict[str, bytes]) -> SubmissionResult:
         if not files:
@@ -135,7 +135,7 @@ class Grader:
 
     def _confirmed(
         self, program: Program, exercise: Exercise, replaced: Sequence[str]
-    ) -> tuple[Attempt, list[str], Outcome | None]:
+    ) -> tuple[SuiteRun, list[str], Outcome | None]:
         """An attempt whose failure, if any, owes nothing to what ran before it."""
         is_final = self.student.is_fresh and (self.stand_in.is_fresh or not replaced)
         share = 1 if is_final else FIRST_SHARE
@@ -165,7 +165,7 @@ class Grader:
         public: Sequence[Test] = (),
         hasty: bool = False,
         until_failure: bool = False,
-    ) -> tuple[Attempt, list[str]]:
+    ) -> tuple[SuiteRun, list[str]]:
         """The attempt, and those of the `replaced` prerequisites that it called.
 
         It runs all tests on the secret inputs, or else the `public` ones on the public inputs.
@@ -201,7 +201,7 @@ class Grader:
                 f"the correct `{prerequisite.name}` raised {error.fault.type} on these arguments"
             ) from None
         except Stopped as stop:
-            if session.link.alive:
+            if session.transport.alive:
                 raise  # it is the submission that was stopped, inside a callback
             raise Stopped(
                 stop.status, f"The correct `{prerequisite.name}` was overwhelmed by its calls."

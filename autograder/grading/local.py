@@ -10,13 +10,13 @@ from autograder.grading.feedback import exercise_result, not_attempted
 from autograder.intake.load import Loaded
 from autograder.program import Program
 from autograder.results import ExerciseResult, SubmissionResult
-from autograder.sandbox.links import LocalLink
 from autograder.sandbox.session import Session
+from autograder.sandbox.transport import InProcessTransport
 from autograder.spec import Exercise
+from autograder.suite.context import PUBLIC_SEED
 from autograder.suite.diagnose import diagnose
 from autograder.suite.runner import Suite
 from autograder.suite.snapshot import read_snapshot
-from autograder.suite.trial import PUBLIC_SEED
 
 
 class Checker:
@@ -50,7 +50,9 @@ class Checker:
             )
         wanted = {*only, *(need for name in only for need in self.spec.exercise(name).needs)}
         results: list[ExerciseResult] = []
-        with closing(Session(LocalLink(transparent=False, live=live), self.spec)) as session:
+        with closing(
+            Session(InProcessTransport(transparent=False, live=live), self.spec)
+        ) as session:
             session.load(program)
             for exercise in self.spec.exercises:
                 if not only or exercise.name in wanted:

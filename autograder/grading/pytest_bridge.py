@@ -11,12 +11,12 @@ from autograder.course import manifest
 from autograder.course.assignment import Course
 from autograder.grading.start import open_grader, sandbox_for
 from autograder.intake.own import read_work
-from autograder.sandbox.links import LocalLink
 from autograder.sandbox.session import Session
+from autograder.sandbox.transport import InProcessTransport
 from autograder.spec import Exercise
-from autograder.suite.compare import Mismatch
+from autograder.suite.context import PUBLIC_SEED, Records, TestContext
 from autograder.suite.snapshot import read_snapshot
-from autograder.suite.trial import PUBLIC_SEED, Records, Trial
+from autograder.values.compare import Mismatch
 
 
 class Bridge:
@@ -47,7 +47,7 @@ class Bridge:
             in_process = True
         if in_process:
             self.local = self.stack.enter_context(
-                closing(Session(LocalLink(transparent=True), self.spec))
+                closing(Session(InProcessTransport(transparent=True), self.spec))
             )
             self.local.load(self.program)
         for module in list(sys.modules.values()):
@@ -60,7 +60,7 @@ class Bridge:
             ):
                 cloudpickle.register_pickle_by_value(module)
 
-    def trial(self, test: str, name: str) -> Trial:
+    def context(self, test: str, name: str) -> TestContext:
         exercise = self.spec.exercise(name)
         session = self.local
         if session is None:
@@ -70,7 +70,7 @@ class Bridge:
             session = self.grader.student.session(self.program)
         session.open(exercise, exercise.seconds)
         self.exercise = name
-        return Trial(session, test, self.seed, self._records(exercise))
+        return TestContext(session, test, self.seed, self._records(exercise))
 
     def _records(self, exercise: Exercise) -> Records:
         return (

@@ -12,7 +12,13 @@ from typing import TYPE_CHECKING
 
 from autograder.course.assignment import Assignment
 from autograder.intake.files import on_disk
-from autograder.sandbox.lanes import ONE_THREAD, NoConfinementError, Sandbox, Settings, open_sandbox
+from autograder.sandbox.launcher import (
+    ONE_THREAD,
+    NoConfinementError,
+    Sandbox,
+    Settings,
+    open_sandbox,
+)
 
 if TYPE_CHECKING:
     from autograder.grading.grader import Grader

@@ -37,6 +37,8 @@ class Submission:
 
 @dataclass
 class Found:
+    """What the paths on the command line hold."""
+
     submissions: list[Submission] = field(default_factory=list)
     strays: list[str] = field(default_factory=list)  # entries of a download that are nobody's
 

@@ -36,6 +36,8 @@ READ_ERRORS = (
 
 @dataclass(frozen=True)
 class Member:
+    """A file in a folder or an archive, not yet read."""
+
     path: PurePosixPath
     size: int
     open: Callable[[], IO[bytes]] | None  # None for a link or a device

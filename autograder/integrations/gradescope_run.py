@@ -21,21 +21,29 @@ COURSE, RULES = "course", "rules.json"
 
 
 class Rules(Struct, frozen=True):
+    """What the export has fixed: who sees the results when, and what lateness costs."""
+
     visibility: str
     policy: Policy
     extensions: dict[str, datetime]  # by address
 
 
 class Dates(Struct, frozen=True):
+    """The `assignment` object of Gradescope's metadata."""
+
     due_date: datetime | None = None
 
 
 class User(Struct, frozen=True):
+    """A submitter in Gradescope's metadata."""
+
     email: str | None = None
     assignment: Dates | None = None  # with an extension that was given in Gradescope
 
 
 class Metadata(Struct, frozen=True):
+    """What we read of Gradescope's `submission_metadata.json`."""
+
     created_at: datetime
     assignment: Dates
     users: tuple[User, ...] = ()

@@ -64,7 +64,7 @@ def _notebook(assignment: Assignment) -> str:
     return handout.as_notebook([_node(assignment, cell) for cell in cells if cell.role != "setup"])
 
 
-def _node(assignment: Assignment, cell: handout.Cell) -> nbformat.NotebookNode:
+def _node(assignment: Assignment, cell: handout.HandoutCell) -> nbformat.NotebookNode:
     node, name = cell.node(), cell.name
     flags = {"schema_version": 3, "grade": False, "solution": False, "locked": False}
     match cell.role:

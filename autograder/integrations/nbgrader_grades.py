@@ -12,7 +12,7 @@ from sqlalchemy.exc import DatabaseError
 
 from autograder.errors import UserError
 from autograder.gradebook import records
-from autograder.gradebook.ledger import Ledger, Line
+from autograder.gradebook.ledger import Ledger, StudentGrade
 from autograder.gradebook.marks import TOTAL
 from autograder.gradebook.records import Outline
 from autograder.gradebook.work import Work
@@ -85,7 +85,7 @@ def _submission(theirs: Gradebook, notebook: Any, student: str) -> Any:
 
 
 def _write(
-    theirs: Gradebook, notebook: Any, outline: Outline, line: Line, result: SubmissionResult
+    theirs: Gradebook, notebook: Any, outline: Outline, line: StudentGrade, result: SubmissionResult
 ) -> list[str]:
     work = line.work
     assert work is not None
@@ -139,7 +139,7 @@ def _comments(outline: Outline, work: Work, result: SubmissionResult) -> dict[st
     return comments | {question_id(q.name): "".join(staff(q.name)) for q in outline.questions}
 
 
-def _penalise(theirs: Gradebook, notebook: Any, line: Line, share: float) -> None:
+def _penalise(theirs: Gradebook, notebook: Any, line: StudentGrade, share: float) -> None:
     """Of all the points there, since the written answers may be marked in nbgrader."""
     assert line.work is not None
     for own in _submission(theirs, notebook, line.work.student).notebooks:

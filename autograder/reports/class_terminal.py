@@ -9,8 +9,8 @@ from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Table
 from rich.text import Text
 
-from autograder.gradebook.ledger import Line
-from autograder.gradebook.records import Outline, Run, brief_of
+from autograder.gradebook.ledger import StudentGrade
+from autograder.gradebook.records import Outline, Run, summary_of
 from autograder.reports import words
 from autograder.reports.summary import summarise
 from autograder.reports.terminal import MARKS, plain, say
@@ -56,7 +56,7 @@ def show_class(console: Console, outline: Outline, results: Sequence[SubmissionR
         )
     if shown:
         console.print(students)
-    summary = summarise(outline.exercises, [brief_of(result) for result in results])
+    summary = summarise(outline.exercises, [summary_of(result) for result in results])
     if len(shown) < len(results):
         exercises = Table(
             "exercise", "passed", "not attempted", "other", box=box.SIMPLE_HEAD, pad_edge=False
@@ -106,7 +106,9 @@ def show_moves(console: Console, before: dict[str, Run], after: dict[str, Run]) 
     show_list(console, "Moved", moves)
 
 
-def show_open_cases(console: Console, lines: Sequence[Line], with_marks: bool = False) -> None:
+def show_open_cases(
+    console: Console, lines: Sequence[StudentGrade], with_marks: bool = False
+) -> None:
     """What a person still has to settle. Only what nothing else lists is listed in full."""
     unmatched = [line.person.id for line in lines if line.status == "unmatched"]
     show_list(console, "Not matched to the roster; see `autograder match`", unmatched)

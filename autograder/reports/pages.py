@@ -9,8 +9,8 @@ from typing import Any
 import jinja2
 from markupsafe import Markup, escape
 
-from autograder.gradebook.ledger import Line
-from autograder.gradebook.records import Outline, brief_of
+from autograder.gradebook.ledger import StudentGrade
+from autograder.gradebook.records import Outline, summary_of
 from autograder.gradebook.work import Work
 from autograder.reports import words
 from autograder.reports.summary import summarise
@@ -33,7 +33,7 @@ def feedback_page(
     result: SubmissionResult,
     outline: Outline | None = None,
     work: Work | None = None,
-    line: Line | None = None,
+    line: StudentGrade | None = None,
 ) -> str:
     """With `outline` and `work` it shows marks made by hand, and with `line` the final grade."""
     template = _environment().get_template("feedback.html")
@@ -52,7 +52,7 @@ def exercise_display(exercise: ExerciseResult) -> dict[str, str]:
 
 
 def class_page(outline: Outline, results: Sequence[SubmissionResult]) -> str:
-    summary = summarise(outline.exercises, [brief_of(result) for result in results])
+    summary = summarise(outline.exercises, [summary_of(result) for result in results])
     return (
         _environment()
         .get_template("class.html")

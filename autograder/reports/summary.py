@@ -5,13 +5,15 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from autograder.gradebook.records import Brief
+from autograder.gradebook.records import ResultSummary
 
 BINS = 10
 
 
 @dataclass(frozen=True)
 class Summary:
+    """The figures at the top of a class's page."""
+
     graded: int
     mean: float | None
     median: float | None
@@ -21,7 +23,7 @@ class Summary:
     mistakes: list[tuple[tuple[str, str], int]]  # (exercise, diagnosis), most common first
 
 
-def summarise(exercises: Mapping[str, float], briefs: Sequence[Brief]) -> Summary:
+def summarise(exercises: Mapping[str, float], briefs: Sequence[ResultSummary]) -> Summary:
     most = sum(exercises.values())
     scores = [brief.score for brief in briefs if brief.score is not None]
     bins = Counter(min(BINS - 1, int(BINS * score / most)) for score in scores)

@@ -1,6 +1,6 @@
 """The wording that the terminal and the pages share."""
 
-from autograder.gradebook.ledger import Line
+from autograder.gradebook.ledger import StudentGrade
 from autograder.gradebook.records import Run
 from autograder.results import ExerciseResult
 
@@ -49,7 +49,7 @@ def describe_run(run: Run) -> str:
     )
 
 
-def standing(line: Line) -> str:
+def standing(line: StudentGrade) -> str:
     """A person's grade in a sentence or two."""
     if line.score is None:
         return f"No grade: {LABELS[line.status]}."

@@ -11,11 +11,11 @@ import msgspec
 
 from autograder.errors import GraderError, UserError
 from autograder.program import Program
-from autograder.sandbox import wire
 from autograder.sandbox.faults import RemoteError, Stopped
-from autograder.sandbox.lanes import NoConfinementError, Sandbox
-from autograder.sandbox.links import ChildLink
+from autograder.sandbox.launcher import NoConfinementError, Sandbox
+from autograder.sandbox.transport import SocketTransport
 from autograder.spec import Limits
+from autograder.values import wire
 
 EMPTY = Program("canary", (), {}, {}, {}, frozenset(), frozenset())
 
@@ -87,9 +87,12 @@ def choose_device(sandbox: Sandbox, wanted: str) -> tuple[str, int]:
 def _in_child(sandbox: Sandbox, function: Callable[..., Any], *args: Any) -> Any:
     request = wire.pack((function, args, {}), lambda f: ["shipped", cloudpickle.dumps(f)])
     limits = Limits(seconds=60, memory_mb=8192)
-    with closing(sandbox.lane()) as lane, closing(ChildLink(lane, limits)) as link:
-        link.tell("load", wire.pack((msgspec.msgpack.encode(EMPTY), False, "cpu")))
+    with (
+        closing(sandbox.launcher()) as launcher,
+        closing(SocketTransport(launcher, limits)) as transport,
+    ):
+        transport.tell("load", wire.pack((msgspec.msgpack.encode(EMPTY), False, "cpu")))
         try:
-            return wire.unpack(link.ask("call", request, lambda key, arguments: None))
+            return wire.unpack(transport.ask("call", request, lambda key, arguments: None))
         except (Stopped, RemoteError) as error:
             raise GraderError(f"A test process failed. {error}") from None

@@ -8,10 +8,10 @@ import sys
 from contextlib import suppress
 from typing import Any, NoReturn
 
-from autograder.sandbox import wire
+from autograder.sandbox.executor import Executor
 from autograder.sandbox.faults import Fault
-from autograder.sandbox.host import Host
 from autograder.spec import MB, Limits
+from autograder.values import wire
 
 HEADER = struct.Struct("<I")
 
@@ -51,7 +51,7 @@ class _Child:
         self.reader = channel.makefile("rb")
         self.limits = limits
         self.output = _Output(limits.output_kb * 1024)
-        self.host = Host(self.call_back)
+        self.executor = Executor(self.call_back)
         self.scratch = os.getcwd()
         self.deferred: BaseException | None = None
 
@@ -69,9 +69,9 @@ class _Child:
                 elif operation == "play":
                     self.send("ok", self.play(packed))
                 else:
-                    self.send("ok", self.host.handle(operation, packed))
+                    self.send("ok", self.executor.handle(operation, packed))
             except BaseException as error:
-                self.send("fault", self.host.fault(error))
+                self.send("fault", self.executor.fault(error))
         os._exit(0)
 
     def play(self, requests: list[bytes]) -> list[bytes]:
@@ -79,9 +79,9 @@ class _Child:
         replies = []
         try:
             for request in requests:
-                replies.append(wire.encode(["ok", self.host.handle(*wire.decode(request))]))
+                replies.append(wire.encode(["ok", self.executor.handle(*wire.decode(request))]))
         except BaseException as error:
-            replies.append(wire.encode(["fault", self.host.fault(error)]))
+            replies.append(wire.encode(["fault", self.executor.fault(error)]))
         return replies
 
     def prepare(self, operation: str, packed: Any) -> None:
@@ -92,7 +92,7 @@ class _Child:
         try:
             with suppress(OSError):
                 os.chdir(self.scratch)
-            self.host.handle(operation, packed)
+            self.executor.handle(operation, packed)
         except BaseException as error:
             self.deferred = error
 

@@ -17,7 +17,7 @@ import landlock
 import pyseccomp as seccomp
 from landlock import FSAccess
 
-from autograder.sandbox.lanes import Settings
+from autograder.sandbox.launcher import Settings
 from autograder.sandbox.linux import PR_SET_PDEATHSIG, prctl
 
 SYSTEM = (
@@ -77,7 +77,7 @@ class Confinement:
     def __init__(self, scratch: Path, settings: Settings) -> None:
         self.scratch, self.settings = scratch, settings
         self.ruleset: landlock.Ruleset | None = None
-        self.user = FIRST_USER + os.getpid() % USERS  # each lane has one of its own
+        self.user = FIRST_USER + os.getpid() % USERS  # each launcher has one of its own
         try:
             self.ruleset = _ruleset(scratch, settings)
         except landlock.LandlockError:
@@ -99,7 +99,7 @@ class Confinement:
             ruleset = self.ruleset
             if self.settings.gpu:
                 # The driver names its threads through /proc, and fails if it cannot. These rules
-                # are about this process alone, so they do not go into the lane's shared set.
+                # are about this process alone, so they do not go into the launcher's shared set.
                 ruleset = _ruleset(self.scratch, self.settings)
                 ruleset.allow("/proc/self", rules=FSAccess.READ_FILE | FSAccess.READ_DIR)
                 writing = FSAccess.all_file() & ~FSAccess.EXECUTE

@@ -3,8 +3,8 @@
 import hashlib
 from typing import Any
 
-from autograder.sandbox import wire
 from autograder.spec import MB
+from autograder.values import wire
 
 ROOM = 16 * MB
 OVERHEAD = 150  # bytes for each entry of the table

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import cloudpickle
 
-from autograder.sandbox import wire
+from autograder.values import wire
 
 if TYPE_CHECKING:
     from autograder.sandbox.session import Session

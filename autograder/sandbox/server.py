@@ -1,6 +1,6 @@
 """The fork server. It is started by exec, imports the libraries once and holds nothing secret.
 
-For each lane that a worker asks for, it forks a keeper. A keeper runs one child at a time, and
+For each launcher that a worker asks for, it forks a keeper. A keeper runs one child at a time, and
 cleans up after it even if the grader has been killed. Nothing here may compute with torch or
 touch a GPU: threads and drivers do not survive a fork.
 """
@@ -22,7 +22,7 @@ import msgspec
 import psutil
 
 from autograder.sandbox import child, linux
-from autograder.sandbox.lanes import LaneReady, Settings
+from autograder.sandbox.launcher import LauncherReady, Settings
 from autograder.spec import Limits
 
 MESSAGE = 65536
@@ -37,17 +37,17 @@ def main() -> None:
     for library in (*LAZY, *settings.libraries):
         importlib.import_module(library)
     if "torch" in settings.libraries:
-        importlib.import_module("autograder.sandbox.bridge")
+        importlib.import_module("autograder.sandbox.remote_gradients")
     gc.freeze()
     gc.enable()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     with tempfile.TemporaryDirectory(prefix="autograder-") as root:
         while descriptors := socket.recv_fds(control, 1, 1)[1]:
-            with socket.socket(fileno=descriptors[0]) as lane:
+            with socket.socket(fileno=descriptors[0]) as launcher:
                 if os.fork() == 0:
                     try:
                         control.close()
-                        _keep(lane, Path(tempfile.mkdtemp(dir=root)), settings)
+                        _keep(launcher, Path(tempfile.mkdtemp(dir=root)), settings)
                     finally:
                         os._exit(0)
         with suppress(ChildProcessError):
@@ -55,7 +55,7 @@ def main() -> None:
     os._exit(0)  # a tidy exit with torch loaded takes a third of a second
 
 
-def _keep(lane: socket.socket, scratch: Path, settings: Settings) -> None:
+def _keep(launcher: socket.socket, scratch: Path, settings: Settings) -> None:
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     confine = None
     try:
@@ -64,7 +64,7 @@ def _keep(lane: socket.socket, scratch: Path, settings: Settings) -> None:
 
             confine = Confinement(scratch, settings).apply
     except Exception as error:
-        lane.send(msgspec.json.encode(LaneReady("", " ".join(str(error).split()))))
+        launcher.send(msgspec.json.encode(LauncherReady("", " ".join(str(error).split()))))
         return
     os.chdir(scratch)
     tempfile.tempdir = os.environ["HOME"] = os.environ["TMPDIR"] = str(scratch)
@@ -72,9 +72,9 @@ def _keep(lane: socket.socket, scratch: Path, settings: Settings) -> None:
     data = None if settings.gpu else psutil.Process().memory_info().data
     child.silence()
     gc.freeze()
-    lane.send(msgspec.json.encode(LaneReady(str(scratch))))
+    launcher.send(msgspec.json.encode(LauncherReady(str(scratch))))
     while True:
-        message, descriptors, _, _ = socket.recv_fds(lane, MESSAGE, 1)
+        message, descriptors, _, _ = socket.recv_fds(launcher, MESSAGE, 1)
         if not descriptors:
             return
         limits = msgspec.json.decode(message, type=Limits)
@@ -83,13 +83,13 @@ def _keep(lane: socket.socket, scratch: Path, settings: Settings) -> None:
             _become_child(descriptors[0], limits, data, confine)
         os.close(descriptors[0])
         try:
-            lane.send(b"%d" % pid)
-            lane.recv(1)  # the order to stop, or the end of the worker
+            launcher.send(b"%d" % pid)
+            launcher.recv(1)  # the order to stop, or the end of the worker
         finally:
             os.kill(pid, signal.SIGKILL)
             status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
             _empty(scratch)
-        lane.send(b"%d" % status)
+        launcher.send(b"%d" % status)
 
 
 def _become_child(

@@ -9,21 +9,21 @@ import msgspec
 
 from autograder.errors import GraderError
 from autograder.program import Program
-from autograder.sandbox import wire
 from autograder.sandbox.faults import Fault, RemoteError, Stopped
-from autograder.sandbox.links import NONSENSE, Link, Refused
 from autograder.sandbox.memo import Memo
 from autograder.sandbox.proxy import Impl, Proxy, Shipped
 from autograder.sandbox.tape import Tape
+from autograder.sandbox.transport import NONSENSE, Refused, Transport
 from autograder.spec import Exercise, Spec
+from autograder.values import wire
 
 MAX_NESTING = 16
 DEVICE_SECONDS = 120
 
 
 class Session:
-    def __init__(self, link: Link, spec: Spec, device: str = "cpu") -> None:
-        self.link, self.spec, self.device = link, spec, device
+    def __init__(self, transport: Transport, spec: Spec, device: str = "cpu") -> None:
+        self.transport, self.spec, self.device = transport, spec, device
         self.callbacks: list[Callable[..., Any]] = []
         self.calls_left = self.nesting = 0
         self.stand_ins: dict[int, str] = {}  # by the key of their callback
@@ -40,10 +40,10 @@ class Session:
 
     def start_device(self, slot: int) -> None:
         """Before the submission's code, so that neither the wait nor a failure is its own."""
-        self.link.allow(DEVICE_SECONDS)
+        self.transport.allow(DEVICE_SECONDS)
         packed = wire.pack((slot, self.spec.limits.memory_mb))
         try:
-            self.link.ask("start_device", packed, self._call_back)
+            self.transport.ask("start_device", packed, self._call_back)
         except (RemoteError, Stopped) as error:
             raise GraderError(f"The device {self.device} could not be started. {error}") from None
 
@@ -63,7 +63,7 @@ class Session:
             name: (self.spec.exercise(name).methods, remote)
             for name, remote in (stand_ins or {}).items()
         }
-        self.link.allow(seconds)
+        self.transport.allow(seconds)
         self._tell("open", exercise.banned, offered)
 
     def begin(self, seed: int, tape: Tape | None = None) -> None:
@@ -79,7 +79,7 @@ class Session:
         """
         self.used = True
         try:
-            replies = self.link.ask("play", tape.requests, self._call_back)
+            replies = self.transport.ask("play", tape.requests, self._call_back)
         except RemoteError:  # together they are too large, so the test asks for them one by one
             return False
         if not isinstance(replies, list) or not all(type(reply) is bytes for reply in replies):
@@ -88,7 +88,7 @@ class Session:
         return tape.whole and replies == tape.replies
 
     def ask(self, operation: str, *arguments: Any, tensors: bool = True) -> Any:
-        """Make a request of the host. Without `tensors`, they come back as NumPy arrays."""
+        """Make a request of the executor. Without `tensors`, they come back as NumPy arrays."""
         __tracebackhide__ = True
         self.used = True
         packed = wire.pack(arguments, self._refer)
@@ -99,7 +99,7 @@ class Session:
             self.played.clear()
         tape = self.tape
         try:
-            reply = self.link.ask(operation, packed, self._call_back)
+            reply = self.transport.ask(operation, packed, self._call_back)
         except RemoteError:
             if tape:
                 tape.cut()
@@ -109,10 +109,10 @@ class Session:
         return self._unpack(reply, tensors)
 
     def close(self) -> None:
-        self.link.close()
+        self.transport.close()
 
     def _tell(self, operation: str, *arguments: Any) -> None:
-        self.link.tell(operation, wire.pack(arguments, self._refer))
+        self.transport.tell(operation, wire.pack(arguments, self._refer))
 
     def _unpack(self, packed: Any, tensors: bool = True) -> Any:
         try:

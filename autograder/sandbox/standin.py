@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from types import SimpleNamespace
 from typing import Any
 
-from autograder.sandbox.wire import map_leaves
+from autograder.values.wire import map_leaves
 
 Remote = Callable[[dict[str, Any]], Any]
 
@@ -48,18 +48,18 @@ def answer(target: Any, call: dict[str, Any]) -> Any:
     """The reference's end: the output of the call or, given an upstream, its gradients."""
     if "seed" not in call:
         return target(*call["args"], **call["kwargs"])
-    from autograder.sandbox import bridge
+    from autograder.sandbox import remote_gradients
 
-    return bridge.answer(target, call)
+    return remote_gradients.answer(target, call)
 
 
 def _call(remote: Remote, call: dict[str, Any], uses_torch: bool) -> Any:
     call = map_leaves(_plain, call)
     if not uses_torch:
         return remote(call)
-    from autograder.sandbox import bridge
+    from autograder.sandbox import remote_gradients
 
-    return bridge.call_remotely(remote, call | {"seed": random.getrandbits(32)})
+    return remote_gradients.call_remotely(remote, call | {"seed": random.getrandbits(32)})
 
 
 def _plain(value: Any) -> Any:

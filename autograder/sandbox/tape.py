@@ -7,7 +7,7 @@ data, and so could tell a submission what the reference answered.
 from dataclasses import dataclass, field
 from typing import Any
 
-from autograder.sandbox import wire
+from autograder.values import wire
 
 
 @dataclass

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import torch
 
-from autograder.sandbox import draws
-from autograder.sandbox.wire import leaves, map_leaves
+from autograder.values import draws
+from autograder.values.wire import leaves, map_leaves
 
 
 def reset(seed: int, device: str) -> None:

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from autograder.sandbox import draws, wire
-from autograder.suite.compare import scale
-from autograder.suite.runner import Attempt
+from autograder.suite.runner import SuiteRun
+from autograder.values import draws, wire
+from autograder.values.compare import scale
 
 PROJECTIONS = 2
 
 
-def behaviour(attempt: Attempt) -> tuple[str, tuple[float, ...]]:
+def behaviour(attempt: SuiteRun) -> tuple[str, tuple[float, ...]]:
     """A key for all that must be equal, and a few numbers that must be close.
 
     The numbers are the scale of the wrong values, and random projections of them at scale 1.

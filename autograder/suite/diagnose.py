@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from msgspec import Struct
 
-from autograder.sandbox import wire
-from autograder.suite.compare import Tolerance, alike, error, scale
 from autograder.suite.outcome import Outcome
-from autograder.suite.runner import Attempt
+from autograder.suite.runner import SuiteRun
+from autograder.values import wire
+from autograder.values.compare import Tolerance, alike, error, scale
 
 # One mistake, written in two ways, rounds in two ways.
 SLACK = 3
@@ -26,18 +26,18 @@ class Fingerprint(Struct, frozen=True, array_like=True):
     symptoms: tuple[Symptom, ...]
 
 
-def fingerprint(because: str, attempt: Attempt) -> Fingerprint:
+def fingerprint(because: str, attempt: SuiteRun) -> Fingerprint:
     symptoms = (Symptom(f.test, f.where, _packed(f)) for f in attempt.failures)
     return Fingerprint(because, tuple(symptoms))
 
 
-def diagnose(attempt: Attempt, known: Sequence[Fingerprint]) -> str | None:
+def diagnose(attempt: SuiteRun, known: Sequence[Fingerprint]) -> str | None:
     """A sentence, if the attempt matches some mistakes and they all say the same."""
     causes = matches(attempt, known)
     return f"It behaves as if {causes[0]}." if len(causes) == 1 else None
 
 
-def is_telling(attempt: Attempt) -> bool:
+def is_telling(attempt: SuiteRun) -> bool:
     """Wrong values can name a cause. Exceptions, NaN and zeros can only if they are selective."""
     failures = attempt.failures
     if not failures or not all(failure.where for failure in failures):
@@ -45,7 +45,7 @@ def is_telling(attempt: Attempt) -> bool:
     return len(failures) < len(attempt.outcomes) or any(map(_has_values, failures))
 
 
-def matches(attempt: Attempt, known: Sequence[Fingerprint]) -> list[str]:
+def matches(attempt: SuiteRun, known: Sequence[Fingerprint]) -> list[str]:
     if not is_telling(attempt):
         return []
     failures = attempt.failures

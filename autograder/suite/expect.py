@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from autograder.errors import GraderError
-from autograder.sandbox import draws, wire
 from autograder.sandbox.faults import RemoteError
-from autograder.sandbox.links import NONSENSE
-from autograder.suite import observe, properties, statistics
-from autograder.suite.compare import Mismatch, Tolerance, compare, plain, scale
+from autograder.sandbox.transport import NONSENSE
+from autograder.suite import properties, statistics
 from autograder.suite.slopes import confirm_gradient
+from autograder.values import draws, observe, wire
+from autograder.values.compare import Mismatch, Tolerance, compare, plain, scale
 
 if TYPE_CHECKING:
-    from autograder.suite.trial import Trial
+    from autograder.suite.context import TestContext
 
 # A gradient that is zero on paper is rounding noise, so it is judged on its neighbours' scale.
 NEIGHBOUR_SHARE = 0.1
@@ -31,21 +31,21 @@ class Expect:
     independent_rows = staticmethod(properties.independent_rows)
     random_only_in_training = staticmethod(properties.random_only_in_training)
 
-    def __init__(self, trial: "Trial", tolerance: Tolerance | None = None) -> None:
-        self._trial = trial
+    def __init__(self, context: "TestContext", tolerance: Tolerance | None = None) -> None:
+        self._context = context
         self._tolerance = tolerance or Tolerance()
 
     def within(
         self, relative: float = Tolerance.relative, floor: float = Tolerance.floor
     ) -> "Expect":
         """The same checks with another tolerance."""
-        return Expect(self._trial, Tolerance(relative, floor))
+        return Expect(self._context, Tolerance(relative, floor))
 
     def __call__(self, value: Any, what: str = "the result") -> None:
         """`value` is what the reference gives here. `what` names it for the student."""
         __tracebackhide__ = True
         value = plain(value)
-        self._compare(self._trial.reference(value), value, what)
+        self._compare(self._context.reference(value), value, what)
 
     def call(self, function: Any, /, *args: Any, **kwargs: Any) -> None:
         """The call returns what the reference returns, and treats its arguments as it does."""
@@ -55,13 +55,13 @@ class Expect:
     def with_gradients(self, function: Any, /, *args: Any, **kwargs: Any) -> None:
         """As `call`, and so is the gradient of every float tensor and every parameter."""
         __tracebackhide__ = True
-        if not self._trial.session.spec.uses_torch:
+        if not self._context.session.spec.uses_torch:
             raise GraderError(
-                f"{self._trial.test} calls `with_gradients`, but the reference does not import "
+                f"{self._context.test} calls `with_gradients`, but the reference does not import "
                 "torch. For NumPy, use `expect.value_and_gradient`."
             )
         self._probe(
-            function, args, kwargs, draws.derive(self._trial.seed, "up", self._trial.checks)
+            function, args, kwargs, draws.derive(self._context.seed, "up", self._context.checks)
         )
 
     def value_and_gradient(self, function: Any, /, **kwargs: Any) -> None:
@@ -72,9 +72,9 @@ class Expect:
                 name, at = next(iter(kwargs.items()))
             case _:
                 raise Mismatch("The output is not a pair of a value and a gradient.")
-        if self._trial.recording:
+        if self._context.recording:
             confirm_gradient(
-                lambda x: function(**kwargs | {name: x})[0], at, gradient, self._trial.test
+                lambda x: function(**kwargs | {name: x})[0], at, gradient, self._context.test
             )
         self(value, "the value")
         try:
@@ -110,18 +110,18 @@ class Expect:
         tolerance = self._tolerance
         if floor > tolerance.floor:
             tolerance = Tolerance(tolerance.relative, floor)
-        self._trial.margin = max(self._trial.margin, compare(expected, actual, what, tolerance))
+        self._context.margin = max(self._context.margin, compare(expected, actual, what, tolerance))
 
     def _probe(
         self, function: Callable[..., Any], args: Any, kwargs: Any, seed: str | None
     ) -> None:
         __tracebackhide__ = True
-        match reply := self._trial.session.ask(
+        match reply := self._context.session.ask(
             "probe", function, args, kwargs, seed, tensors=False
         ):
             case (output, dict(changed), dict(inputs), dict(parameters)):
-                right_output, right_changed, right_inputs, right_parameters = self._trial.reference(
-                    reply
+                right_output, right_changed, right_inputs, right_parameters = (
+                    self._context.reference(reply)
                 )
             case _:
                 raise Mismatch(NONSENSE)

@@ -10,8 +10,8 @@ from autograder.program import Program, place
 from autograder.results import Verdict
 from autograder.sandbox.faults import Fault, RemoteError, Stopped
 from autograder.spec import Exercise, describe_ban
-from autograder.suite.compare import Mismatch
 from autograder.suite.statistics import OverBudget
+from autograder.values.compare import Mismatch
 
 EXCEPTIONS = frozenset(
     name
@@ -26,7 +26,7 @@ DEVICE_FAULTS = {
         "`device=x.device`. The devices meet"
     ),
     r"can't convert \S+ device type tensor to numpy": (
-        "A tensor on the GPU is handed to NumPy without `.cpu()`"
+        "A tensor on the GPU is submitted to NumPy without `.cpu()`"
     ),
     r"(CUDA|MPS backend) out of memory": "The GPU's memory runs out",
     r"device-side assert": "An index is out of range, or another of the GPU's assertions fails",

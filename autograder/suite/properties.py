@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from autograder.suite.compare import Mismatch, Tolerance, compare, plain
+from autograder.values.compare import Mismatch, Tolerance, compare, plain
 
 
 def no_look_ahead(function: Callable[[Any], Any], x: Any, other: Any) -> None:

@@ -5,9 +5,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from autograder.sandbox import draws
 from autograder.sandbox.proxy import Proxy
 from autograder.sandbox.session import Session
+from autograder.values import draws
 
 T = TypeVar("T")
 

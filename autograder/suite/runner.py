@@ -20,8 +20,8 @@ from autograder.sandbox.session import Session
 from autograder.sandbox.tape import Tape
 from autograder.spec import Exercise, Spec
 from autograder.suite import fixtures
+from autograder.suite.context import Records, TestContext
 from autograder.suite.outcome import Outcome, failure
-from autograder.suite.trial import Records, Trial
 
 # Each of these would cost time in every test, or take over something that belongs to the process.
 UNUSED_PLUGINS = (
@@ -43,7 +43,7 @@ class Test:
 
 
 @dataclass(frozen=True)
-class Attempt:
+class SuiteRun:
     """One exercise's tests on one program."""
 
     outcomes: tuple[Outcome, ...]
@@ -107,33 +107,33 @@ class Suite:
         tapes: Mapping[str, Tape] | None = None,
         memo: Memo | None = None,
         until_failure: bool = False,
-    ) -> Attempt:
+    ) -> SuiteRun:
         """Run `tests` on the program that `session` has loaded. Without `records`, make them."""
         session.open(exercise, seconds or exercise.seconds, stand_ins, memo)
         outcomes = []
         made: Records = {}
         taped: dict[str, Tape] = {}
         for test in tests:
-            trial = Trial(session, test.name, seed, records)
+            context = TestContext(session, test.name, seed, records)
             try:
                 # On the very replies that the reference gave, a test can only pass again.
                 if not (tapes and tapes[test.name].requests and session.play(tapes[test.name])):
-                    _run(test.item, trial)
-                    if trial.checks < len(trial.record):
+                    _run(test.item, context)
+                    if context.checks < len(context.record):
                         raise AssertionError("Some checks made of the reference were left out.")
                 if test is tests[-1]:
-                    session.link.audit()
-                outcomes.append(Outcome(test.name, test.claim, margin=trial.margin))
-                made[test.name], taped[test.name] = trial.record, trial.tape
+                    session.transport.audit()
+                outcomes.append(Outcome(test.name, test.claim, margin=context.margin))
+                made[test.name], taped[test.name] = context.record, context.tape
             except (GraderError, MemoryError, OSError):
                 raise
             except (pytest.skip.Exception, pytest.xfail.Exception):
                 raise GraderError(f"{test.name} was skipped, so it proves nothing.") from None
             except (Exception, SubmissionError, pytest.fail.Exception) as error:
                 outcomes.append(failure(test.name, test.claim, error, exercise, program))
-                if until_failure or outcomes[-1].status in FINAL or not session.link.alive:
+                if until_failure or outcomes[-1].status in FINAL or not session.transport.alive:
                     break
-        return Attempt(tuple(outcomes), session.link.output, made, taped)
+        return SuiteRun(tuple(outcomes), session.transport.output, made, taped)
 
 
 def exercise_of(item: pytest.Item) -> str | None:
@@ -156,15 +156,15 @@ def _is_plain(item: pytest.Function) -> bool:
     }
 
 
-def _run(item: pytest.Function, trial: Trial) -> None:
+def _run(item: pytest.Function, context: TestContext) -> None:
     """pytest's protocol without its reports, which cost more than most tests."""
     # So does its set-up, which a test with nothing but our fixtures and parameters can skip.
-    known = {"impl": trial.impl, "rand": trial.rand, "expect": trial.expect}
+    known = {"impl": context.impl, "rand": context.rand, "expect": context.expect}
     known |= item.callspec.params if hasattr(item, "callspec") else {}
     if _is_plain(item):
         item.obj(**{name: known[name] for name in item._fixtureinfo.argnames})
         return
-    item.stash[fixtures.TRIAL] = trial
+    item.stash[fixtures.CONTEXT] = context
     item._initrequest()
     hook = item.config.hook
     try:

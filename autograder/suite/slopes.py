@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from autograder.errors import GraderError
-from autograder.suite.compare import error, scale
+from autograder.values.compare import error, scale
 
 STEP = 1e-5
 ALLOWED = 1e-4

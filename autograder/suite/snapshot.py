@@ -6,10 +6,10 @@ from typing import Any
 import msgspec
 
 from autograder.errors import UserError
-from autograder.sandbox import wire
 from autograder.spec import Spec
+from autograder.suite.context import Records
 from autograder.suite.diagnose import Fingerprint
-from autograder.suite.trial import Records
+from autograder.values import wire
 
 FILE = "public.snapshot"
 

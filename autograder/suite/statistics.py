@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from autograder.sandbox.faults import SubmissionError
-from autograder.suite.compare import Mismatch, Tolerance, plain
+from autograder.values.compare import Mismatch, Tolerance, plain
 
 FALSE_FAILURE = 1e-9
 # `verify` wants a mistake to miss by 10 tolerances. For a rate, twice the allowed gap is as safe.

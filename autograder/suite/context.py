@@ -5,18 +5,18 @@ from typing import Any
 import numpy as np
 
 from autograder.errors import GraderError
-from autograder.sandbox import draws, wire
 from autograder.sandbox.proxy import Impl
 from autograder.sandbox.session import Session
 from autograder.sandbox.tape import Tape
 from autograder.suite.expect import Expect
 from autograder.suite.rand import Rand
+from autograder.values import draws, wire
 
 PUBLIC_SEED = "public"
 Records = dict[str, list[Any]]  # for each test, what the reference gave at each check
 
 
-class Trial:
+class TestContext:
     """With `records` it compares. Without, it records."""
 
     def __init__(self, session: Session, test: str, seed: str, records: Records | None) -> None:

@@ -5,28 +5,28 @@ from functools import cache
 
 from autograder.course.assignment import Assignment
 from autograder.errors import GraderError
-from autograder.grading.seat import Seat
 from autograder.intake.link import with_definition
 from autograder.intake.load import load_text
 from autograder.mistakes import Edit
 from autograder.program import Program
+from autograder.sandbox.process import ChildProcess
 from autograder.spec import Exercise
+from autograder.suite.context import PUBLIC_SEED, Records
 from autograder.suite.diagnose import Fingerprint, fingerprint
-from autograder.suite.runner import Attempt, Suite, Test
-from autograder.suite.trial import PUBLIC_SEED, Records
+from autograder.suite.runner import Suite, SuiteRun, Test
 
 # The course's own code is not being graded, so a slow moment must not fail it.
 PATIENCE = 10
 
 
-class Key:
-    """Works each part out when it is first needed. Only the course's own code sits in its seat.
+class AnswerKey:
+    """Works each part out when it is first needed. Only the course's own code sits in its process.
 
     The public seed goes with the public tests, and any other seed with all tests.
     """
 
-    def __init__(self, assignment: Assignment, suite: Suite, seat: Seat) -> None:
-        self.assignment, self.suite, self.seat = assignment, suite, seat
+    def __init__(self, assignment: Assignment, suite: Suite, process: ChildProcess) -> None:
+        self.assignment, self.suite, self.process = assignment, suite, process
         self.program = cache(self._program)
         self.recording = cache(self._recording)
         self.mistaken = cache(self._mistaken)
@@ -42,7 +42,7 @@ class Key:
 
     def attempt(
         self, program: Program, exercise: Exercise, seed: str, seconds: float | None = None
-    ) -> Attempt:
+    ) -> SuiteRun:
         return self.run(program, exercise, seed, self.records(exercise, seed), seconds)
 
     def prepare(self, seed: str) -> None:
@@ -58,7 +58,7 @@ class Key:
         text = source.definition(edit.exercise).edited(edit)
         return with_definition(self.program(), edit.exercise, text)
 
-    def _recording(self, exercise: Exercise, seed: str) -> Attempt:
+    def _recording(self, exercise: Exercise, seed: str) -> SuiteRun:
         attempt = self.run(self.program(), exercise, seed, None, PATIENCE * exercise.seconds)
         for failure in attempt.failures:
             raise GraderError(
@@ -67,7 +67,7 @@ class Key:
             )
         return attempt
 
-    def _mistaken(self, exercise: Exercise, seed: str) -> list[Attempt]:
+    def _mistaken(self, exercise: Exercise, seed: str) -> list[SuiteRun]:
         mistakes = self.assignment.mistakes_of(exercise)
         return [self.attempt(self.program(mistake), exercise, seed) for mistake in mistakes]
 
@@ -82,8 +82,8 @@ class Key:
         seed: str,
         records: Records | None,
         seconds: float | None = None,
-    ) -> Attempt:
+    ) -> SuiteRun:
         tests = self.tests(exercise, seed)
         return self.suite.attempt(
-            self.seat.session(program), program, exercise, tests, seed, records, seconds
+            self.process.session(program), program, exercise, tests, seed, records, seconds
         )

@@ -1,4 +1,4 @@
-"""Start and stop the processes that run submissions. A lane holds one such process at a time."""
+"""Start and stop the child processes that run submissions."""
 
 import multiprocessing
 import os
@@ -38,7 +38,7 @@ class Settings(msgspec.Struct, frozen=True):
     may_change_user: bool = False  # if root finds no Landlock, and file modes hide the secrets
 
 
-class LaneReady(msgspec.Struct, frozen=True):
+class LauncherReady(msgspec.Struct, frozen=True):
     scratch: str
     problem: str = ""
 
@@ -52,7 +52,7 @@ class NoConfinementError(UserError):
         return f"Submissions cannot be confined here: {self.cause}\n{UNCONFINED_ADVICE}"
 
 
-class Lane(Protocol):
+class Launcher(Protocol):
     scratch: str
 
     def start(self, channel: socket.socket, limits: Limits) -> int:
@@ -66,13 +66,13 @@ class Lane(Protocol):
 
 @dataclass(frozen=True)
 class Sandbox:
-    """Hands out lanes. It can be passed to a worker process."""
+    """Hands out launchers. It can be passed to a worker process."""
 
     settings: Settings
     control: socket.socket | None
 
-    def lane(self) -> Lane:
-        return _ForkLane(self.control) if self.control else _SpawnLane(self.settings)
+    def launcher(self) -> Launcher:
+        return _ForkLauncher(self.control) if self.control else _SpawnLauncher(self.settings)
 
 
 @contextmanager
@@ -113,12 +113,12 @@ def _environment(settings: Settings) -> dict[str, str]:
     return environment if settings.gpu else environment | {"CUDA_VISIBLE_DEVICES": ""}
 
 
-class _ForkLane:
+class _ForkLauncher:
     def __init__(self, control: socket.socket) -> None:
         self.keeper, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
             self._send(control, b"?", theirs)
-        ready = msgspec.json.decode(self._receive(), type=LaneReady)
+        ready = msgspec.json.decode(self._receive(), type=LauncherReady)
         if ready.problem:
             self.close()
             raise NoConfinementError(ready.problem)
@@ -153,7 +153,7 @@ class _ForkLane:
         raise GraderError("The fork server is gone.")
 
 
-class _SpawnLane:
+class _SpawnLauncher:
     """A new interpreter for each child, for systems without a safe fork. It confines nothing."""
 
     process: BaseProcess

@@ -1,4 +1,4 @@
-"""The two ways to reach a host: over a socket to a child, or by a call in this process."""
+"""The two ways to reach a executor: over a socket to a child, or by a call in this process."""
 
 import _thread
 import signal
@@ -11,13 +11,13 @@ from typing import Any, Protocol
 
 import msgspec
 
-from autograder.sandbox import wire
 from autograder.sandbox.child import HEADER
+from autograder.sandbox.executor import Executor
 from autograder.sandbox.faults import Fault, RemoteError, Stopped
-from autograder.sandbox.host import Host
-from autograder.sandbox.lanes import Lane
+from autograder.sandbox.launcher import Launcher
 from autograder.sandbox.watchdog import TICK, Watchdog
 from autograder.spec import MB, Limits
+from autograder.values import wire
 
 CallBack = Callable[[Any, Any], Any]
 NONSENSE = "Its process sent something that is too large to compare, or is no result at all."
@@ -27,7 +27,7 @@ class Refused(Exception):
     """A callback could not be served. The submission sees a ValueError with this message."""
 
 
-class Link(Protocol):
+class Transport(Protocol):
     alive: bool
     output: str  # what the current exercise has printed
 
@@ -45,13 +45,13 @@ class Link(Protocol):
     def close(self) -> None: ...
 
 
-class ChildLink:
-    def __init__(self, lane: Lane, limits: Limits) -> None:
-        self.lane, self.limits = lane, limits
+class SocketTransport:
+    def __init__(self, launcher: Launcher, limits: Limits) -> None:
+        self.launcher, self.limits = launcher, limits
         self.channel, theirs = socket.socketpair()
         with theirs:
-            pid = lane.start(theirs, limits)
-        self.watchdog = Watchdog(pid, lane.scratch, limits)
+            pid = launcher.start(theirs, limits)
+        self.watchdog = Watchdog(pid, launcher.scratch, limits)
         self.channel.settimeout(TICK)
         self.outgoing = bytearray()
         self.incoming = bytearray()
@@ -117,7 +117,7 @@ class ChildLink:
             return 0
         self.alive = False
         try:
-            return self.lane.stop()
+            return self.launcher.stop()
         finally:
             self.channel.close()
 
@@ -151,7 +151,7 @@ def _ending(code: int) -> str:
     return "Its process exited in the middle of a check."
 
 
-class LocalLink:
+class InProcessTransport:
     """Runs one's own code in one's own process, where a debugger can reach it.
 
     If `transparent`, exceptions keep their tracebacks and nothing is timed, as pytest needs.
@@ -161,7 +161,7 @@ class LocalLink:
 
     def __init__(self, transparent: bool, live: dict[str, Any] | None = None) -> None:
         self.transparent = transparent
-        self.host = Host(self._call_back, live)
+        self.executor = Executor(self._call_back, live)
         self.alive = True
         self.output = ""
         self.seconds = self.deadline = 0.0
@@ -176,21 +176,21 @@ class LocalLink:
             threading.Thread(target=self._watch, daemon=True).start()
 
     def tell(self, operation: str, packed: Any) -> None:
-        self.host.handle(operation, packed)
+        self.executor.handle(operation, packed)
 
     def ask(self, operation: str, packed: Any, call_back: CallBack) -> Any:
         __tracebackhide__ = True
         self.call_back = call_back
         if self.transparent:
-            return self.host.handle(operation, packed)
+            return self.executor.handle(operation, packed)
         try:
             self.running = True
-            return self.host.handle(operation, packed)
+            return self.executor.handle(operation, packed)
         except Stopped:
             raise
         except BaseException as error:
             if not isinstance(error, KeyboardInterrupt):
-                raise RemoteError(self.host.fault(error)) from error
+                raise RemoteError(self.executor.fault(error)) from error
             if not self.expired:
                 raise
             raise Stopped(
@@ -208,7 +208,7 @@ class LocalLink:
     def close(self) -> None:
         self.closed.set()
         self.undo.close()
-        self.host.close()
+        self.executor.close()
 
     def _call_back(self, key: int, packed: Any) -> Any:
         try:

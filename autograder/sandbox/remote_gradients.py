@@ -5,8 +5,9 @@ from typing import Any
 
 import torch
 
-from autograder.sandbox import tensors, wire
+from autograder.sandbox import tensors
 from autograder.sandbox.tensors import floats, is_float
+from autograder.values import wire
 
 # Building a module costs more than running it, and a call brings all the weights that it needs.
 _modules: dict[tuple[Any, bytes], torch.nn.Module] = {}

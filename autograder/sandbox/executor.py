@@ -21,10 +21,11 @@ import msgspec
 import numpy as np
 
 from autograder.program import Program
-from autograder.sandbox import standin, wire
+from autograder.sandbox import standin
 from autograder.sandbox.bans import Bans, Forbidden
 from autograder.sandbox.faults import Fault
 from autograder.sandbox.namespace import Modules
+from autograder.values import wire
 
 MAX_TEXT = 4000
 
@@ -39,7 +40,7 @@ class Graded:
         return self._get(name)
 
 
-class Host:
+class Executor:
     program: Program
     modules: Modules | None = None
 

@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from autograder.sandbox import wire
-from autograder.suite import observe
+from autograder.values import observe, wire
 
 NUMBERS = (bool, int, float)
 

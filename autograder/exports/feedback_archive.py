@@ -4,14 +4,14 @@ import io
 import zipfile
 
 from autograder.exports.platforms import Upload
-from autograder.gradebook.ledger import Ledger, Line
+from autograder.gradebook.ledger import Ledger, StudentGrade
 from autograder.gradebook.records import Outline, current_runs
 from autograder.reports.pages import feedback_name, feedback_page
 
 
 def feedback_zip(ledger: Ledger, outline: Outline) -> Upload:
     runs = current_runs(ledger.book, outline.name)
-    lines: dict[str, list[Line]] = {}
+    lines: dict[str, list[StudentGrade]] = {}
     for line in ledger.everybody(outline.name):
         if line.work and line.work.brief:
             lines.setdefault(line.work.student, []).append(line)

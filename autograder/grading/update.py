@@ -11,7 +11,7 @@ from autograder.errors import UnreadableError, UserError, needing
 from autograder.gradebook import records
 from autograder.gradebook.database import FILE, Gradebook
 from autograder.gradebook.records import Conditions, Outline, Run
-from autograder.grading.batch import Handed, grade_class
+from autograder.grading.batch import SubmittedFiles, grade_class
 from autograder.grading.start import open_grader, sandbox_for, versions
 from autograder.intake.discover import Submission
 from autograder.intake.files import gather
@@ -23,6 +23,8 @@ BATCH = 50  # submissions to a transaction, so that others get their turn to wri
 
 @dataclass(frozen=True)
 class Options:
+    """The options of `autograder grade`."""
+
     jobs: int | None = None
     device: str = "cpu"
     confined: bool | None = True  # None: where possible
@@ -34,6 +36,8 @@ class Options:
 
 @dataclass(frozen=True)
 class Update:
+    """The runs before and after one `autograder grade`."""
+
     outline: Outline
     before: dict[str, Run]  # the runs of record
     after: dict[str, Run]
@@ -105,15 +109,17 @@ def _results(
     now: Conditions,
     options: Options,
 ) -> Generator[SubmissionResult, None, None]:
-    handed = _handed(book, pending)
+    submitted = _submitted(book, pending)
     if options.scheduler:
         with needing("cluster"):
             from autograder.grading.cluster import grade_on_cluster
-            from autograder.grading.node import Order
+            from autograder.grading.dask_worker import Workload
         files = assignment.suite_files()
-        order = Order(uuid4().hex, files, now.seed, now.device, options.confined, now.versions)
+        workload = Workload(
+            uuid4().hex, files, now.seed, now.device, options.confined, now.versions
+        )
         points = assignment.spec.points
-        yield from grade_on_cluster(options.scheduler, order, handed, points, options.tell)
+        yield from grade_on_cluster(options.scheduler, workload, submitted, points, options.tell)
         return
     private = [book.folder / FILE, book.folder, *options.private]
     with (
@@ -121,7 +127,7 @@ def _results(
         open_grader(assignment, sandbox, now.seed, options.device) as grader,
     ):
         grader.key.prepare(now.seed)
-        yield from grade_class(grader, handed, len(pending), options.jobs)
+        yield from grade_class(grader, submitted, len(pending), options.jobs)
 
 
 def _pending(
@@ -133,9 +139,9 @@ def _pending(
     known: dict[str, Run],
 ) -> dict[str, int]:
     runs = records.current_runs(book, name, known.values())
-    # Trust in one submission, or a trial on a GPU, does not extend to those that were not named.
+    # Trust in one submission, or a context on a GPU, does not extend to those that were not named.
     is_ordinary = options.confined is True and options.device == "cpu"
-    # A confined run stays good when confinement is waived. A trial on a GPU is always made.
+    # A confined run stays good when confinement is waived. A context on a GPU is always made.
     good = (now, replace(now, confined=True)) if now.device == "cpu" and not options.force else ()
     pending = {}
     for student, submission in records.current_submissions(book, name).items():
@@ -150,5 +156,8 @@ def _pending(
     return pending
 
 
-def _handed(book: Gradebook, pending: dict[str, int]) -> Iterator[Handed]:
-    return (Handed(student, *records.submitted_files(book, id)) for student, id in pending.items())
+def _submitted(book: Gradebook, pending: dict[str, int]) -> Iterator[SubmittedFiles]:
+    return (
+        SubmittedFiles(student, *records.submitted_files(book, id))
+        for student, id in pending.items()
+    )

@@ -13,7 +13,7 @@ from distributed import get_worker
 
 from autograder.course.assignment import Course
 from autograder.errors import GraderError, UserError
-from autograder.grading.batch import Handed, grade_handed
+from autograder.grading.batch import SubmittedFiles, grade_submitted
 from autograder.grading.start import open_grader, sandbox_for, versions
 from autograder.results import SubmissionResult
 
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Order:
+class Workload:
     """All that a worker needs, since it may share no file with the coordinator."""
 
     run: str
@@ -35,61 +35,63 @@ class Order:
 
 @dataclass(frozen=True)
 class Refusal:
+    """Why a worker may not grade, such as other versions than the coordinator's."""
+
     worker: str
     cause: str
 
 
-class _Node:
+class _Worker:
     """One fork server for the process, and a grader for each of its threads."""
 
-    def __init__(self, order: Order) -> None:
-        if versions() != order.versions:
-            raise UserError(f"It has {versions()}, and the coordinator has {order.versions}.")
-        self.order = order
+    def __init__(self, workload: Workload) -> None:
+        if versions() != workload.versions:
+            raise UserError(f"It has {versions()}, and the coordinator has {workload.versions}.")
+        self.workload = workload
         self.graders: dict[int, Grader] = {}
         with ExitStack() as stack:
             # Dask clears this folder away after a worker that was killed.
             home = tempfile.TemporaryDirectory(dir=get_worker().local_directory)
             root = Path(stack.enter_context(home))
-            for name, data in order.files.items():
+            for name, data in workload.files.items():
                 (root / name).parent.mkdir(parents=True, exist_ok=True)
                 (root / name).write_bytes(data)
             (self.assignment,) = Course.at(root).assignments()
             self.sandbox = stack.enter_context(
-                sandbox_for(self.assignment, order.confined, order.device, [root])
+                sandbox_for(self.assignment, workload.confined, workload.device, [root])
             )
             self.stack = stack.pop_all()
 
     def grader(self) -> "Grader":
-        thread, order = threading.get_ident(), self.order
+        thread, workload = threading.get_ident(), self.workload
         if thread not in self.graders:
-            opened = open_grader(self.assignment, self.sandbox, order.seed, order.device)
+            opened = open_grader(self.assignment, self.sandbox, workload.seed, workload.device)
             grader = self.stack.enter_context(opened)
             grader.student.slot = os.getpid() + len(self.graders)
-            grader.key.prepare(order.seed)
+            grader.key.prepare(workload.seed)
             self.graders[thread] = grader
         return self.graders[thread]
 
 
-_nodes: dict[str, _Node] = {}
+_workers: dict[str, _Worker] = {}
 _refusals: dict[str, Refusal] = {}
 _lock = threading.Lock()  # pytest collects in one thread at a time
 
 
-def grade(order: Order, handed: Handed) -> SubmissionResult | Refusal:
+def grade(workload: Workload, submitted: SubmittedFiles) -> SubmissionResult | Refusal:
     with _lock:
-        if order.run in _refusals:
-            return _refusals[order.run]
+        if workload.run in _refusals:
+            return _refusals[workload.run]
         try:
-            if order.run not in _nodes:
-                _nodes[order.run] = _Node(order)
-                atexit.register(finish, order.run)
-            grader = _nodes[order.run].grader()
+            if workload.run not in _workers:
+                _workers[workload.run] = _Worker(workload)
+                atexit.register(finish, workload.run)
+            grader = _workers[workload.run].grader()
         except (UserError, GraderError, ImportError, OSError) as error:
-            return _refusals.setdefault(order.run, Refusal(get_worker().address, str(error)))
-    return grade_handed(grader, handed)
+            return _refusals.setdefault(workload.run, Refusal(get_worker().address, str(error)))
+    return grade_submitted(grader, submitted)
 
 
 def finish(run: str) -> None:
-    if node := _nodes.pop(run, None):
-        node.stack.close()
+    if worker := _workers.pop(run, None):
+        worker.stack.close()

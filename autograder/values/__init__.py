@@ -1,0 +1,1 @@
+"""How each kind of value crosses between processes, is compared, and is described."""
