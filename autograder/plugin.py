@@ -10,10 +10,10 @@ from autograder.errors import GraderError, UserError
 from autograder.suite.fixtures import CONTEXT
 
 if TYPE_CHECKING:
-    from autograder.grading.pytest_bridge import Bridge
+    from autograder.grading.pytest_bridge import PytestBridge
 
 pytest_plugins = ["autograder.suite.fixtures"]
-BRIDGES = pytest.StashKey[dict[Path, "Bridge"]]()
+BRIDGES = pytest.StashKey[dict[Path, "PytestBridge"]]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -38,13 +38,13 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
     marker = item.get_closest_marker("exercise")
     if marker is None:
         return
-    from autograder.grading.pytest_bridge import Bridge
+    from autograder.grading.pytest_bridge import PytestBridge
 
     bridges = item.config.stash.setdefault(BRIDGES, {})
     folder = item.path.parent
     try:
         if folder not in bridges:
-            bridges[folder] = Bridge(folder, item.config)
+            bridges[folder] = PytestBridge(folder, item.config)
         item.stash[CONTEXT] = bridges[folder].context(item.name, marker.args[0])
     except (UserError, GraderError) as error:
         pytest.exit(str(error), returncode=pytest.ExitCode.USAGE_ERROR)
@@ -54,7 +54,9 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
 def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
     __tracebackhide__ = True
     try:
-        return (yield)
+        yield
+        if CONTEXT in item.stash:
+            item.stash[CONTEXT].recording.finish()
     except AssertionError as error:
         if CONTEXT in item.stash:
             from autograder.grading.pytest_bridge import explain

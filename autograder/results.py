@@ -1,12 +1,33 @@
 """What grading produces. Reports and the JSON export are views of these."""
 
-from typing import Literal
+from enum import StrEnum, auto
 
 from msgspec import Struct
 
-Verdict = Literal["passed", "failed", "raised", "timeout", "crashed", "forbidden", "not_attempted"]
-Status = Literal["graded", "unreadable", "missing", "grader_error"]
 Grid = list[list[float | None]]  # None stands for NaN and infinity
+
+
+class Verdict(StrEnum):
+    """How an exercise, or one test of it, ended."""
+
+    PASSED = auto()
+    FAILED = auto()
+    RAISED = auto()
+    TIMEOUT = auto()
+    CRASHED = auto()
+    FORBIDDEN = auto()
+    NOT_ATTEMPTED = auto()
+    NOT_RUN = auto()  # only of a test: an earlier one has ended the exercise
+
+
+class Status(StrEnum):
+    """Whether a submission has a score, and if not, why."""
+
+    GRADED = auto()
+    ON_HOLD = auto()  # an answer needs something that the grader's machine lacks
+    UNREADABLE = auto()
+    MISSING = auto()
+    GRADER_ERROR = auto()
 
 
 class Origin(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -53,6 +74,7 @@ class ExerciseResult(Struct, frozen=True):
     staff_only: str = ""  # text from the submission, which may carry hidden inputs
     behaviour: str = ""  # equal, with close sketches, for answers that are wrong in the same way
     sketch: tuple[float, ...] = ()
+    tests: dict[str, Verdict] = {}  # the outcome of each test, by its name
 
 
 class SubmissionResult(Struct, frozen=True):

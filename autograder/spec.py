@@ -1,6 +1,7 @@
 """What the grader knows about an assignment. None of it is secret: students get a copy."""
 
-from collections.abc import Collection
+import builtins
+from collections.abc import Collection, Sequence
 from pathlib import PurePath
 from typing import Annotated
 
@@ -26,6 +27,7 @@ class Limits(Struct, frozen=True, forbid_unknown_fields=True):
     scratch_files: Count = 500
     file_mb: Count = 50
     code_kb: Count = 500
+    data_mb: Count = 20
     submission_mb: Count = 200
     submission_files: Count = 5000
     archive_depth: Count = 3
@@ -40,6 +42,10 @@ class Exercise(Struct, frozen=True):
     banned: tuple[str, ...] = ()
     needs: tuple[str, ...] = ()  # direct and indirect prerequisites, all earlier exercises
     methods: tuple[str, ...] = ()  # of a class: the methods that students write
+
+    @property
+    def banned_packages(self) -> tuple[str, ...]:
+        return tuple(filter(is_package, self.banned))
 
 
 class Question(Struct, frozen=True):
@@ -61,6 +67,7 @@ class Spec(Struct, frozen=True):
     limits: Limits
     questions: tuple[Question, ...] = ()
     text_openings: tuple[str, ...] = ()  # how the handout goes on after each question
+    experiments: tuple[str, ...] = ()  # digests of the statements in the handout's experiments
 
     @property
     def stem(self) -> str:
@@ -103,9 +110,24 @@ def find_assignment(wanted: str, names: Collection[str]) -> str:
     return found[0]
 
 
+def listed(names: Sequence[str]) -> str:
+    """Names in a sentence: `a`, `b` and `c`."""
+    *others, last = [f"`{name}`" for name in names]
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def is_builtin(ban: str) -> bool:
+    """Whether a ban names a built-in, as `sorted` does, or a method of one, as `list.sort` does."""
+    return ban.partition(".")[0] in vars(builtins)
+
+
+def is_package(ban: str) -> bool:
+    return "." not in ban and not is_builtin(ban)
+
+
 def describe_ban(ban: str) -> str:
     """A ban from the manifest, in the words that students read."""
     package, _, routine = ban.partition(".")
-    if not routine:
+    if is_package(ban):
         return f"the package `{package}`"
     return f"torch's `{routine}`" if package == "torch" else f"`{ban}`"

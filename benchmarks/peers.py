@@ -20,27 +20,31 @@ from nbgrader.api import Gradebook
 
 from autograder.authoring import handout
 from autograder.course.assignment import Assignment
-from autograder.grading.local import Checker
+from autograder.grading.kit import Kit
+from autograder.suite.runner import Suite
 
 from classes import AUTOGRADER, Answers, timed
 
 Passed = list[set[str]]  # for each student, the exercises that earn their points
 PASSES = """\
+from contextlib import closing
 from pathlib import Path
-from autograder.grading.local import Checker
-from autograder.sandbox.canary import EMPTY
-from autograder.sandbox.transport import InProcessTransport
-from autograder.sandbox.session import Session
+from autograder.grading.kit import Kit
+from autograder.loading.program import Program
+from autograder.sandbox.process import ThisProcess
+from autograder.suite.runner import Suite, run_tests
 
-checker = Checker(Path({folder!r}))
+kit = Kit(Path({folder!r}))
+suite, program = Suite(kit.spec, *kit.tests), Program(kit.spec, "", (), {{}})
 
 def passes(name, live):
-    exercise, session = checker.spec.exercise(name), Session(InProcessTransport(False, live), checker.spec)
-    session.load(EMPTY)
-    tests = checker.suite.public(exercise)
-    attempt = checker.suite.attempt(session, EMPTY, exercise, tests, "public", checker.records)
-    session.close()
-    return not attempt.failures
+    exercise = kit.spec.exercise(name)
+    with closing(ThisProcess(kit.spec, live)) as process:
+        session = process.session()
+        session.load(program, exercise.banned_packages)
+        session.open(exercise, exercise.seconds)
+        records = kit.records(exercise, "public")
+        return not run_tests(session, program, suite.tests[name], "public", records).failures
 """
 OTTER_TEST = """\
 from otter.test_files import test_case
@@ -74,7 +78,8 @@ class Peers:
         )
 
     def pytest(self) -> tuple[float, Passed]:
-        tests = Checker(self.folder).suite.tests
+        kit = Kit(self.folder)
+        tests = Suite(kit.spec, *kit.tests).tests
 
         def one(number: int) -> set[str]:
             script = self.root / f"pytest {number}" / "work.py"

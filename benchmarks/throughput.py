@@ -7,6 +7,7 @@ a peer takes. Needs an activated environment with the extra `benchmark`.
 """
 
 import os
+import runpy
 import tempfile
 import time
 from pathlib import Path
@@ -14,9 +15,7 @@ from pathlib import Path
 import click
 
 from autograder.course.assignment import Assignment, Course
-from autograder.grading.local import Checker
 from autograder.grading.pool import cores
-from autograder.intake.load import load_text
 from autograder.sandbox.launcher import ONE_THREAD
 
 from classes import FORMS, grade, make_class, write_class
@@ -35,11 +34,12 @@ def assert_same_scores(ours: list[dict], theirs: Passed) -> None:
 
 def checks_alone(assignment: Assignment, folder: Path) -> float:
     """All tests on the solution, again and again in one warm process: the best time."""
-    checker, program = Checker(folder), load_text(assignment.spec, assignment.solution)
-    times = []
+    live, times = {"__name__": "__main__"}, []
+    exec(assignment.solution, live)
+    passes = runpy.run_path(str(folder / "peer.py"))["passes"]
     for _ in range(5):
         started = time.perf_counter()
-        assert all(result.status == "passed" for result in checker.run(program, ()))
+        assert all(passes(name, live) for name in assignment.manifest.exercises)
         times.append(time.perf_counter() - started)
     return min(times)
 

@@ -1,12 +1,15 @@
 """Comparisons, and the ready-made checks for random functions and sequence models."""
 
+from math import factorial
+
 import numpy as np
 import pytest
 import torch
 from scipy.stats import binom
 
 from autograder.suite import properties, statistics
-from autograder.values.compare import Mismatch, Tolerance, compare
+from autograder.values.compare import compare
+from autograder.values.mismatch import Mismatch, Subject, Tolerance
 
 X, OTHER = torch.randn(2, 3, 5, 4, generator=torch.Generator().manual_seed(0))
 KEEP = torch.arange(5) < torch.tensor([[3], [5], [2]])
@@ -35,10 +38,16 @@ def fails(check, *args, **kwargs):
         ([0.1, 0.2, 0.3], [np.array(0.1), 0.2, 0.3]),
         (np.array([-np.inf, 1.0]), np.array([-np.inf, 1.00001])),
         ({"a": 1.0, "b": 2.0}, {"b": 2.0, "a": 1.00001}),
+        (np.array([1 + 2j, 3j]), np.array([1 + 2j, 3.00001j], np.complex64)),
+        (np.array([1.0, 2.0]), np.array([1 + 0j, 2])),
+        (factorial(20), np.array(factorial(20))),
+        (factorial(30), factorial(30)),
+        (1e30, 10**30),
+        (np.array([True, False]), [True, False]),
     ],
 )
 def test_these_are_the_same(expected, actual):
-    assert compare(expected, actual, "it", Tolerance()) <= 1
+    assert compare(expected, actual, Subject("it"), Tolerance()) <= 1
 
 
 @pytest.mark.parametrize(
@@ -60,10 +69,24 @@ def test_these_are_the_same(expected, actual):
         (["a", "b"], "ab"),
         ({"a": 1}, {"a": 1, "b": 0}),
         ({1}, {1, 2}),
+        (np.array([1 + 2j, 3j]), np.array([1 - 2j, -3j])),
+        (np.array([1.0, 2.0]), np.array([1 + 1j, 2])),
+        (1j, -1j),
+        (factorial(20), factorial(20) + 1),
+        (factorial(30), factorial(30) + 1),
+        (factorial(30), float(factorial(30))),
+        ([1, factorial(30)], [1, factorial(30) + 1]),
+        (np.array([factorial(20)]), np.array([factorial(20) + 1])),
+        (np.array([-(2**63)]), np.array([1 - 2**63])),
+        (2**53, 2**53 + 1),
+        (1.0, 10**400),
+        (np.array([True, False]), np.array([1.0, 0.0])),
+        (np.array([True, False]), np.array([1, 0])),
+        ([True, False], [1, 0]),
     ],
 )
 def test_these_differ(expected, actual):
-    assert fails(compare, expected, actual, "it", Tolerance())
+    assert fails(compare, expected, actual, Subject("it"), Tolerance())
 
 
 @pytest.mark.parametrize(("count", "p"), [(50, 0.5), (1000, 0.15), (1000, 0.002)])

@@ -6,10 +6,12 @@ import pytest
 import torch
 
 from autograder.course.assignment import Course
+from autograder.grading.answer_key import run_reference
 from autograder.grading.start import open_grader, sandbox_for
-from autograder.intake.load import load_text
+from autograder.loading.load import load_text
 from autograder.sandbox.session import Session
 from autograder.sandbox.transport import InProcessTransport
+from autograder.suite.runner import run_tests
 
 from helpers import TRANSFORMER, Scenario, answering, grade_scenarios, linux_only, starting_with
 from pretend_gpu import PretendGpu, move_module
@@ -41,11 +43,12 @@ def failures(sandbox, monkeypatch):
             executor.call_back = lambda *call: within(
                 torch._C.DisableTorchFunction(), call_back, *call
             )
-            session.load(program)
             for exercise in spec.exercises:
-                tests, records = key.tests(exercise, ""), key.records(exercise, "")
-                attempt = grader.suite.attempt(session, program, exercise, tests, "", records, 60)
-                found |= {f.test: f"{f.observation} {f.message}" for f in attempt.failures}
+                tests, records = grader.suite.tests[exercise.name], key.records(exercise, "")
+                run_reference(session, program, exercise)
+                session.open(exercise, 60)
+                run = run_tests(session, program, tests, "", records)
+                found |= {f.test: f"{f.observation} {f.traceback}" for f in run.failures}
         return found
 
     return run
@@ -92,7 +95,7 @@ def test_the_drivers_needs_are_met_and_nothing_else_is_opened():
         sandbox_for(TRANSFORMER, True, "cuda") as sandbox,
         open_grader(TRANSFORMER, sandbox, "") as grader,
     ):
-        (result,) = grader.grade_program(program, ["merge_pair"])
+        result = grader.assess(program, ["merge_pair"]).results["merge_pair"]
     assert result.status == "passed", result.staff_only
 
 

@@ -1,13 +1,15 @@
 """Properties of the loader. The scenarios try it through the real command."""
 
-from contextlib import closing, suppress
+from contextlib import chdir, closing, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autograder.errors import UnreadableError
-from autograder.intake.load import load
-from autograder.sandbox.namespace import Modules
+from autograder.loading.interpreter import CompiledProgram, Interpreter
+from autograder.loading.load import load
 from autograder.spec import Exercise, Limits, Spec
 
 from helpers import notebook
@@ -28,7 +30,7 @@ NOISE = [
     "%time 1",
     "print(first())",
     "x = 1 / 0",
-    "exit()",
+    "raise SystemExit",
     "import absent",
     "len?",
     "f(",
@@ -55,8 +57,19 @@ PIECES = [
 
 
 def answers(files, names=("first", "second")):
-    with closing(Modules(load(SPEC, files).program)) as modules:
-        return [modules.main.get(name)() for name in names]
+    program = load(SPEC, files).program
+    compiled = CompiledProgram.of(program, (), strict=False)
+    with (
+        TemporaryDirectory() as folder,
+        chdir(folder),
+        closing(Interpreter(compiled, Path(folder), ignore, ignore)) as interpreter,
+    ):
+        interpreter.run(len(program.statements))
+        return [interpreter.lookup(name)() for name in names]
+
+
+def ignore(*arguments):
+    return None
 
 
 @given(st.lists(st.sampled_from(CELLS + NOISE)).flatmap(lambda more: st.permutations(CELLS + more)))

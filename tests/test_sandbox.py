@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 
 from autograder.course.assignment import Course
+from autograder.grading.answer_key import run_reference
 from autograder.grading.start import open_grader, sandbox_for
-from autograder.intake.load import load_text
+from autograder.loading.load import load_text
 from autograder.sandbox.canary import prove_confinement
 from autograder.sandbox.faults import Stopped
 from autograder.sandbox.launcher import NoConfinementError, Sandbox, Settings, open_sandbox
@@ -39,8 +40,9 @@ def assignment(tmp_path_factory):
 @pytest.fixture
 def impl(assignment):
     spec = assignment.spec
-    with sandbox_for(assignment, None) as sandbox, closing(ChildProcess(sandbox, spec)) as seat:
-        session = seat.session(load_text(spec, OBJECTS))
+    with sandbox_for(assignment, None) as sandbox, closing(ChildProcess(sandbox, spec)) as process:
+        session = process.session()
+        run_reference(session, load_text(spec, OBJECTS))
         session.open(spec.exercises[0], seconds=30)
         yield Impl(session)
 
@@ -72,7 +74,7 @@ def test_spawned_processes_give_the_same_verdicts(assignment):
     crashing = RIGHT.replace("return np.sqrt", "import os; os._exit(3); ")
     sandbox = Sandbox(Settings(confined=False), control=None)
     with open_grader(assignment, sandbox, "a seed") as grader:
-        result = grader.grade("a", {"a.py": crashing.encode()})
+        result = grader.grade({"a.py": crashing.encode()})
     assert [exercise.status for exercise in result.exercises] == ["crashed", "passed"]
 
 

@@ -16,12 +16,16 @@ from autograder.values import draws, wire
 ATOMS = st.none() | st.booleans() | st.integers(-(2**63), 2**63 - 1) | st.text() | st.binary()
 KEYS = ATOMS | st.tuples(ATOMS, ATOMS)
 VALUES = st.recursive(
-    ATOMS | st.floats(allow_nan=False) | st.sets(KEYS),
+    ATOMS
+    | st.floats(allow_nan=False)
+    | st.complex_numbers(allow_nan=False)
+    | st.integers(-(2**200), 2**200)
+    | st.sets(KEYS),
     lambda inner: st.lists(inner) | st.lists(inner).map(tuple) | st.dictionaries(KEYS, inner),
     max_leaves=20,
 )
 FORGED = st.recursive(
-    ATOMS | st.sampled_from([*"ltdsnfTA", *wire.DTYPES, "|O", 0, 1, 2, bytes(8)]),
+    ATOMS | st.sampled_from([*"ltdsnfTAic", *wire.DTYPES, "|O", 0, 1, 2, bytes(8)]),
     st.lists,
     max_leaves=20,
 )
@@ -56,8 +60,8 @@ def test_subclasses_arrive_as_their_plain_kind():
         __eq__ = None
 
     values = sent([Sly("a"), Counter("a"), deque([1]), np.float32(0.5), range(1), 10**400])
-    assert values == ["a", {"a": 1}, [1], 0.5, [0], np.inf]
-    assert [type(value) for value in values] == [str, dict, list, float, list, float]
+    assert values == ["a", {"a": 1}, [1], 0.5, [0], 10**400]
+    assert [type(value) for value in values] == [str, dict, list, float, list, int]
 
 
 @given(st.binary() | FORGED.map(msgspec.msgpack.encode))

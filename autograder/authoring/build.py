@@ -10,8 +10,8 @@ from autograder.errors import UserError
 from autograder.grading.grader import Grader
 from autograder.spec import Exercise
 from autograder.suite import snapshot
-from autograder.suite.context import PUBLIC_SEED
 from autograder.suite.diagnose import matches
+from autograder.suite.recording import PUBLIC_SEED
 from autograder.suite.snapshot import Snapshot
 from autograder.values import wire
 
@@ -19,7 +19,7 @@ ROUNDING = 0.3  # the share of the tolerance by which a stored result may differ
 
 
 def generate(grader: Grader) -> dict[Path, bytes]:
-    assignment, spec = grader.job.assignment, grader.spec
+    assignment, spec = grader.key.assignment, grader.spec
     folder = assignment.student_folder
     texts = {
         folder / "README.md": handout.readme(assignment),
@@ -90,6 +90,5 @@ def _serves(grader: Grader, stored: Snapshot, exercise: Exercise) -> bool:
     solution = key.run(key.program(), exercise, PUBLIC_SEED, stored.records)
     old, new = stored.fingerprints[exercise.name], key.fingerprints(exercise, PUBLIC_SEED)
     return solution.margin <= ROUNDING and all(
-        matches(attempt, old) == matches(attempt, new)
-        for attempt in key.mistaken(exercise, PUBLIC_SEED)
+        matches(run, old) == matches(run, new) for run in key.mistaken(exercise, PUBLIC_SEED)
     )

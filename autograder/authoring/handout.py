@@ -7,15 +7,13 @@ from typing import Literal
 
 import nbformat
 
-from autograder.course.assignment import Assignment, comment
+from autograder.course.assignment import EXPERIMENT, Assignment, comment
 from autograder.course.manifest import read_text
 from autograder.errors import UserError
 from autograder.intake import written
-from autograder.intake.link import CHECK
+from autograder.loading.statements import CHECK
 
-MARKER = re.compile(
-    r"^<!-- (exercise|question): (\w+) -->$|^<!-- run -->\n+```python\n(.*?)\n```$", re.M | re.S
-)
+MARKER = re.compile(rf"^<!-- (exercise|question): (\w+) -->$|{EXPERIMENT}", re.M)
 SETUP = f"from autograder.notebook import {CHECK}  # if this fails, see SETUP.md"
 HOW = """\
 Finish each `# YOUR CODE HERE` in `{stem}.py` or in `{stem}.ipynb`.
@@ -27,9 +25,10 @@ RULES = """\
   repeats the public tests on other inputs, and adds some of its own.
 - Leave the arguments of a call unchanged, unless the docstring says otherwise.
 - Keep the given code as it is, a class's `__init__` above all. Add any helpers that you like.
-- One mistake costs points once: where an exercise calls an earlier one that fails, the grader puts
-  a correct version in its place.
-- The grader runs your definitions and what they depend on. It skips experiments and plots."""
+- One mistake costs points once: where an exercise calls another that fails, the grader puts a
+  correct version in its place.
+- The grader runs your file from the top, without the experiments of this handout and without any
+  slow ones of yours. An answer earns its points if it is right at its check, or at the end."""
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,14 @@
 """Look for answers and hidden tests in what students are given."""
 
 import ast
-import json
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from autograder.course.assignment import Assignment
 from autograder.course.manifest import read_text
+from autograder.errors import UnreadableError
+from autograder.loading.cells import read_cells
 
 # Shorter lines, such as `return output`, turn up anywhere and give nothing away.
 MIN_LENGTH = 28
@@ -49,13 +51,10 @@ def _is_given(path: Path) -> bool:
 
 
 def _text(path: Path, data: bytes) -> str:
-    text = data.decode(errors="replace")
-    if path.suffix != ".ipynb":
-        return text
-    try:
-        return "\n".join("".join(cell["source"]) for cell in json.loads(text)["cells"])
-    except (ValueError, KeyError):
-        return text
+    with suppress(UnreadableError):
+        if path.suffix == ".ipynb":
+            return "\n".join(cell.text for cell in read_cells(path.name, data))
+    return data.decode(errors="replace")
 
 
 def _squeezed(text: str) -> str:

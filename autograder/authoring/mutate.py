@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from autograder.authoring.mutants import CUT, Mutant, mutants
 from autograder.grading.grader import Grader
 from autograder.grading.pool import spread
-from autograder.intake.link import with_definition
 from autograder.mistakes import Equivalent
 
 MIN_CAUGHT = 0.95
@@ -42,7 +41,7 @@ class Mutation:
 
 
 def mutate(grader: Grader, jobs: int) -> Mutation:
-    assignment = grader.job.assignment
+    assignment = grader.key.assignment
     candidates = [
         mutant
         for exercise in grader.spec.exercises
@@ -65,11 +64,11 @@ def mutate(grader: Grader, jobs: int) -> Mutation:
 def _is_caught(grader: Grader, mutant: Mutant) -> bool | None:
     """None if the mutant turns out to be no change at all."""
     exercise = grader.spec.exercise(mutant.exercise)
-    program = with_definition(grader.key.program(), mutant.exercise, mutant.definition)
-    attempt = grader.key.attempt(program, exercise, grader.job.seed, TIME_SHARE * exercise.seconds)
-    if mutant.detaches and not attempt.failures and CUT not in attempt.output:
+    program = grader.key.program().with_definition(mutant.exercise, mutant.definition)
+    run = grader.key.test(program, exercise, grader.job.seed, TIME_SHARE * exercise.seconds)
+    if mutant.detaches and not run.failures and CUT not in run.output:
         return None
-    return bool(attempt.failures)
+    return bool(run.failures)
 
 
 def _excuses(entry: Equivalent, mutant: Mutant) -> bool:

@@ -7,6 +7,7 @@ from autograder.authoring import handout
 from autograder.authoring.build import generate, outdated
 from autograder.authoring.wheel import STUDENTS_NEED, WHEEL, framework_wheel
 from autograder.errors import UserError
+from autograder.grading import environment
 from autograder.grading.grader import Grader
 from autograder.intake.files import WORKED_SOLUTION
 
@@ -16,7 +17,7 @@ WORKFLOW = ".github/workflows/check.yml"
 
 def kit_files(grader: Grader) -> dict[str, bytes]:
     """Generated anew, so that nothing which has strayed into the students' folder goes along."""
-    assignment = grader.job.assignment
+    assignment = grader.key.assignment
     files = {
         path.name: data
         for path, data in generate(grader).items()
@@ -28,6 +29,7 @@ def kit_files(grader: Grader) -> dict[str, bytes]:
     return files | {
         WHEEL: framework_wheel(STUDENTS_NEED, "kit_main"),
         "requirements.txt": "".join(f"{line}\n" for line in lines).encode(),
+        environment.FILE: environment.describe_this_machine(grader.spec, assignment.packages),
         "SETUP.md": setup.encode(),
         WORKFLOW: (TEMPLATES / "check.yml").read_bytes(),
     }
@@ -35,7 +37,7 @@ def kit_files(grader: Grader) -> dict[str, bytes]:
 
 def write_kit(grader: Grader, to: Path, with_solution: bool) -> Path:
     """Returns the zip, which lies beside the folder."""
-    assignment = grader.job.assignment
+    assignment = grader.key.assignment
     files = kit_files(grader)
     if with_solution:
         stem = f"{WORKED_SOLUTION}/{grader.spec.stem}"
@@ -45,7 +47,8 @@ def write_kit(grader: Grader, to: Path, with_solution: bool) -> Path:
     if (folder / WORKED_SOLUTION).exists() and not with_solution:
         raise UserError(f"{folder} holds the worked solution. Choose another --to.")
     paths = {folder / name: data for name, data in files.items()}
-    for path in filter(Path.exists, outdated(grader, paths)):
+    generated = {path: data for path, data in paths.items() if path.name != environment.FILE}
+    for path in filter(Path.exists, outdated(grader, generated)):
         raise UserError(f"{path} differs, and may be somebody's work. Choose another --to.")
     for path, data in paths.items():
         path.parent.mkdir(parents=True, exist_ok=True)

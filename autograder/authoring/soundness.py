@@ -8,7 +8,7 @@ from rich.table import Table
 
 from autograder.authoring.mutants import Mutant
 from autograder.authoring.mutate import Mutation
-from autograder.authoring.verify import ON_SEED, Findings
+from autograder.authoring.verify import Findings
 from autograder.grading.grader import Grader
 from autograder.mistakes import Edit
 from autograder.reports.terminal import plain
@@ -24,14 +24,11 @@ def show_soundness(
     console.print(plain(grader.spec.name, "bold"))
     console.print(_table(grader, findings, mutation))
     console.print(plain(f"Errors are in units of the tolerance, over {seeds} seeds."))
-    # The same fault on many seeds is shown once.
-    faults = list(
-        {
-            (name, fault.partition(ON_SEED)[0]): f"{name}: {fault}" if name else fault
-            for name, found in findings.items()
-            for fault in found.faults
-        }.values()
-    )
+    faults = [
+        f"{name}: " * bool(name) + fault + f" [seed: {seed}]" * bool(seed)
+        for name, found in findings.items()
+        for fault, seed in found.faults.items()
+    ]
     if mutation and mutation.total:
         faults += mutation.faults
         caught, excused = len(mutation.caught), len(mutation.equivalent)
@@ -47,7 +44,7 @@ def show_soundness(
 def _table(
     grader: Grader, findings: dict[str | None, Findings], mutation: Mutation | None
 ) -> Table:
-    assignment = grader.job.assignment
+    assignment = grader.key.assignment
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     table.add_column("exercise", no_wrap=True)
     for header in (*HEADERS, *(["mutants\ncaught"] if mutation else []), ""):

@@ -10,30 +10,35 @@ from autograder.authoring.constant import constant_answer
 from autograder.authoring.leaks import find_leaks
 from autograder.grading.grader import Grader
 from autograder.grading.pool import spread
-from autograder.intake.load import load, load_text
+from autograder.loading.load import load, load_text
 from autograder.mistakes import Edit, Mistake
-from autograder.program import place
+from autograder.results import Verdict
 from autograder.spec import Exercise
-from autograder.suite.context import PUBLIC_SEED
 from autograder.suite.diagnose import is_telling, matches
+from autograder.suite.recording import PUBLIC_SEED
 from autograder.suite.runner import SuiteRun
 
 # Margins are errors in units of the tolerance.
 MISTAKE_MARGIN = 10.0
 VARIANT_MARGIN = 0.3
-ON_SEED = " [seed: "
 
 
 @dataclass
 class Findings:
     """What is known of one exercise, or of a whole assignment."""
 
-    faults: list[str] = field(default_factory=list)
+    faults: dict[str, str] = field(
+        default_factory=dict
+    )  # each with the first seed that showed it, if any
     narrowest_mistake: float = math.inf
     closest_variant: float = 0.0
 
+    @staticmethod
+    def of(faults: list[str]) -> "Findings":
+        return Findings(dict.fromkeys(faults, ""))
+
     def add(self, other: "Findings") -> None:
-        self.faults += other.faults
+        self.faults = other.faults | self.faults
         self.narrowest_mistake = min(self.narrowest_mistake, other.narrowest_mistake)
         self.closest_variant = max(self.closest_variant, other.closest_variant)
 
@@ -52,12 +57,12 @@ def seed_names(count: int) -> list[str]:
 
 def verify(grader: Grader, seeds: int, jobs: int) -> dict[str | None, Findings]:
     """Findings by exercise. Those under None are about the assignment as a whole."""
-    spec, assignment = grader.spec, grader.job.assignment
+    spec, assignment = grader.spec, grader.key.assignment
     findings: dict[str | None, Findings] = {e.name: Findings() for e in spec.exercises}
     files = generate(grader)
     stale = [f"{path} is out of date. Run `autograder build`." for path in outdated(grader, files)]
-    findings[None] = Findings([*stale, *find_leaks(assignment, files), *_solution_and_stub(grader)])
-    findings[None].faults += _experiments(grader, files[assignment.folder / "solution.ipynb"])
+    faults = [*stale, *find_leaks(assignment, files), *_solution_and_stub(grader)]
+    faults += _experiments(grader, files[assignment.folder / "solution.ipynb"])
     checks = [
         Check(e.name, partial(run, e)) for run in (_constant, _dependents) for e in spec.exercises
     ]
@@ -65,7 +70,7 @@ def verify(grader: Grader, seeds: int, jobs: int) -> dict[str | None, Findings]:
         checks += [Check(e.name, partial(_edits, e, seed)) for e in spec.exercises]
     for check, found in spread(grader, _run, checks, jobs):
         findings[check.exercise].add(found)
-    findings[None].faults += _order_and_jobs(grader, max(2, jobs))
+    findings[None] = Findings.of([*faults, *_order_and_jobs(grader, max(2, jobs))])
     return findings
 
 
@@ -74,107 +79,109 @@ def _run(grader: Grader, check: Check) -> Findings:
 
 
 def _solution_and_stub(grader: Grader) -> Iterator[str]:
-    for result in grader.grade_program(grader.key.program()):
-        if result.status != "passed":
+    for result in grader.assess(grader.key.program()).results.values():
+        if result.status is not Verdict.PASSED:
             yield f"The solution loses `{result.name}`: {result.failures[0].observation}"
     # Through the key, since the grader would not even run an untouched stub.
     stub = load_text(grader.spec, grader.spec.stub)
     for exercise in grader.spec.exercises:
-        if not grader.key.attempt(stub, exercise, grader.job.seed).failures:
+        if not grader.key.test(stub, exercise, grader.job.seed).failures:
             yield f"The stub earns the points of `{exercise.name}`."
 
 
 def _experiments(grader: Grader, notebook: bytes) -> Iterator[str]:
-    """Grading a notebook must run no more than grading a script does."""
+    """An experiment that rebinds or alters what the answers use would have to be run."""
     program = load(grader.spec, {"solution.ipynb": notebook}).program
-    needed = {(s.binds, s.changes, s.reads) for s in grader.key.program().statements}
-    extra = [s for s in program.statements if (s.binds, s.changes, s.reads) not in needed]
-    for s in extra[-1:]:
+    run = [s for s in program.statements if s in program.experiments - program.not_needed]
+    for statement in run[-1:]:
         yield (
-            f"Grading a notebook would run an experiment, at {place(s.file, s.line)}. "
+            f"Grading a notebook would run an experiment, at {statement.where}. "
             "Let the handout neither rebind nor alter a name that the answers use."
         )
 
 
 def _constant(exercise: Exercise, grader: Grader) -> Findings:
-    source = grader.job.assignment.source
+    source = grader.key.assignment.source
     text = source.text({exercise.name: constant_answer(source.definition(exercise.name))})
-    attempt = grader.key.attempt(load_text(grader.spec, text), exercise, grader.job.seed)
-    return Findings([] if attempt.failures else ["A constant of the right shape earns the points."])
+    tested = grader.key.test(load_text(grader.spec, text), exercise, grader.job.seed)
+    return Findings.of(
+        [] if tested.failures else ["A constant of the right shape earns the points."]
+    )
 
 
 def _dependents(exercise: Exercise, grader: Grader) -> Findings:
     """Those that need the exercise work with its stand-in, and with each of its variants."""
-    assignment, key, name = grader.job.assignment, grader.key, exercise.name
+    assignment, key, name = grader.key.assignment, grader.key, exercise.name
     dependents = [other for other in grader.spec.exercises if name in other.needs]
     if not dependents:
         return Findings()
     unfinished = load_text(grader.spec, assignment.source.text({name: assignment.stubbed(name)}))
-    results = grader.grade_program(unfinished, [name, *(other.name for other in dependents)])
+    results = grader.assess(unfinished, [other.name for other in dependents]).results
     faults = [
         f"No stand-in works for it in `{result.name}`, which would be charged too: "
         f"{result.failures[0].observation} {result.staff_only}".strip()
-        for result in results[1:]
-        if result.status != "passed"
+        for result in (results[other.name] for other in dependents)
+        if result.status is not Verdict.PASSED
     ]
     faults += [
         f"The variant {_label(variant)} breaks `{other.name}`: {failure.observation}"
         for variant in assignment.variants
         if variant.exercise == name
         for other in dependents
-        for failure in key.attempt(key.program(variant), other, grader.job.seed).failures[:1]
+        for failure in key.test(key.program(variant), other, grader.job.seed).failures[:1]
     ]
-    return Findings(faults)
+    return Findings.of(faults)
 
 
 def _edits(exercise: Exercise, seed: str, grader: Grader) -> Findings:
-    assignment, key = grader.job.assignment, grader.key
+    assignment, key = grader.key.assignment, grader.key
     found = Findings()
     faults = []
     variants = [[v] for v in assignment.variants if v.exercise == exercise.name]
     for edits in ([], *variants):
-        attempt = key.attempt(key.program(*edits), exercise, seed)
+        tested = key.test(key.program(*edits), exercise, seed)
         who = f"the variant {_label(edits[0])}" if edits else "the solution"
-        if attempt.failures:
-            faults.append(f"reject {who} in {attempt.failures[0].test}: {_seen(attempt)}")
+        if tested.failures:
+            faults.append(f"reject {who} in {tested.failures[0].test}: {_seen(tested)}")
             continue
-        found.closest_variant = max(found.closest_variant, attempt.margin)
-        if attempt.margin > VARIANT_MARGIN:
-            closest = max(attempt.outcomes, key=lambda outcome: outcome.margin)
+        found.closest_variant = max(found.closest_variant, tested.margin)
+        if tested.margin > VARIANT_MARGIN:
+            closest = max(tested.outcomes, key=lambda outcome: outcome.margin)
             faults.append(f"come close to rejecting {who} in {closest.test}.")
     known = key.fingerprints(exercise, seed)
     for mistake in (m for m in assignment.mistakes if m.exercise == exercise.name):
-        attempt = key.attempt(key.program(mistake), exercise, seed)
-        faults += _mistake_faults(mistake, attempt, matches(attempt, known))
-        found.narrowest_mistake = min(found.narrowest_mistake, attempt.margin)
-    wording = "The public tests {}" if seed == PUBLIC_SEED else f"The tests {{}}{ON_SEED}{seed}]"
-    found.faults = [wording.format(fault) for fault in faults]
+        tested = key.test(key.program(mistake), exercise, seed)
+        faults += _mistake_faults(mistake, tested, matches(tested, known))
+        found.narrowest_mistake = min(found.narrowest_mistake, tested.margin)
+    which, shown = ("The public tests", "") if seed == PUBLIC_SEED else ("The tests", seed)
+    found.faults = {f"{which} {fault}": shown for fault in faults}
     return found
 
 
-def _mistake_faults(mistake: Mistake, attempt: SuiteRun, causes: list[str]) -> Iterator[str]:
+def _mistake_faults(mistake: Mistake, tested: SuiteRun, causes: list[str]) -> Iterator[str]:
     who = f"the mistake “{mistake.because}”" if mistake.because else f"the edit {_label(mistake)}"
-    if not attempt.failures:
+    if not tested.failures:
         yield f"miss {who}."
-    elif attempt.failures[0].observation.startswith(("SyntaxError", "NameError")):
-        yield f"never get to run {who}: {_seen(attempt)}"
-    elif attempt.margin < MISTAKE_MARGIN:
+    elif tested.failures[0].never_ran:
+        yield f"never get to run {who}: {_seen(tested)}"
+    elif tested.margin < MISTAKE_MARGIN:
         yield f"catch {who} only narrowly."
-    elif mistake.because and not is_telling(attempt):
+    elif mistake.because and not is_telling(tested):
         advice = "It needs wrong values, or a test that it passes"
-        yield f"cannot name {who}. {advice}. It ends in: {_seen(attempt)}"
+        yield f"cannot name {who}. {advice}. It ends in: {_seen(tested)}"
     elif mistake.because and not causes:
         yield f"see {who} behave differently from run to run."
     elif mistake.because:
         yield from (f"cannot tell {who} from “{c}”." for c in causes if c != mistake.because)
 
 
-def _seen(attempt: SuiteRun) -> str:
-    return f"{attempt.failures[0].observation} {attempt.failures[0].message}".strip()
+def _seen(tested: SuiteRun) -> str:
+    first = tested.failures[0]
+    return f"{first.observation} {first.fault.message if first.fault else ''}".strip()
 
 
 def _order_and_jobs(grader: Grader, jobs: int) -> Iterator[str]:
-    assignment = grader.job.assignment
+    assignment = grader.key.assignment
     first_mistakes = list({m.exercise: m for m in reversed(assignment.mistakes)}.values())
     first_variants = list({v.exercise: v for v in reversed(assignment.variants)}.values())
     sources = [
@@ -192,7 +199,7 @@ def _order_and_jobs(grader: Grader, jobs: int) -> Iterator[str]:
 def _verdicts(grader: Grader, source: str) -> list[tuple[str, str, str | None]]:
     return [
         (r.name, r.status, r.diagnosis)
-        for r in grader.grade_program(load_text(grader.spec, source))
+        for r in grader.assess(load_text(grader.spec, source)).results.values()
     ]
 
 

@@ -52,7 +52,7 @@ def kit() -> None:
     context_settings=SETTINGS,
     commands=[
         *kit.commands.values(),
-        *(grade.demo, grade.grade, marking.review, marking.mark, marking.answers),
+        *(grade.demo, grade.grade, marking.review, marking.mark, marking.accept, marking.answers),
         *(gradebook.roster, gradebook.match, gradebook.show, export.export),
         *(course.list_assignments, course.solution, course.doctor),
         *(author.new, author.build, author.release, author.verify),

@@ -104,6 +104,7 @@ def _grade(
     json_file: Path | None,
     options: "Options",
 ) -> None:
+    import shlex
     from contextlib import ExitStack
 
     from rich.console import Console
@@ -114,6 +115,7 @@ def _grade(
     from autograder.intake.discover import discover
     from autograder.reports import class_terminal as terminal
     from autograder.reports.publish import as_json, publish
+    from autograder.results import Status
 
     with ExitStack() as stack:
         found = discover(assignment.spec, paths, out, stack)
@@ -130,11 +132,14 @@ def _grade(
             json_file.write_bytes(as_json(assignment.name, results))
         console = Console()
         terminal.show_class(console, done.outline, results)
+        course = click.get_current_context().meta.get("course")
+        arguments = [assignment.name, "--out", out, *(["--course", course] if course else [])]
+        terminal.show_holds(console, results, shlex.join(map(str, arguments)))
         terminal.show_moves(console, done.before, done.after)
         terminal.show_list(console, "Not anybody's submission", found.strays)
         terminal.show_open_cases(console, Ledger(book, with_policy=False).lines(assignment.name))
     if unchanged := len(students - done.made.keys()):
         click.echo(f"{unchanged} had not changed, and kept their results.")
     click.echo(f"Class page: {page}\nBeside it: results.csv, results.json and feedback/")
-    if any(run.result.status == "grader_error" for run in done.made.values()):
+    if any(run.result.status is Status.GRADER_ERROR for run in done.made.values()):
         raise SystemExit(1)

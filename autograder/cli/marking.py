@@ -84,6 +84,30 @@ def mark(
 
 @click.command()
 @assignment_argument
+@click.argument("students", metavar="STUDENT...", nargs=-1, required=True)
+@author_option
+@out_option
+@course_option
+def accept(assignment: str, students: tuple[str, ...], author: str, out: Path) -> None:
+    """Give work that is on hold the points that it earns on this machine as it is."""
+    from autograder.gradebook import records
+    from autograder.gradebook.database import open_gradebook
+    from autograder.gradebook.ledger import Ledger
+    from autograder.reports.publish import publish
+    from autograder.reports.words import visible
+
+    with open_gradebook(out) as book:
+        outline, ledger = records.outline_of(book, assignment), Ledger(book, with_policy=False)
+        chosen = {ledger.submission_of(outline.name, student) for student in students}
+        with book.transaction():
+            results = [records.accept(book, outline.name, one, author) for one in sorted(chosen)]
+        publish(book, outline, records.current_runs(book, outline.name))
+    for result in results:
+        click.echo(visible(f"{result.student}: {result.score:g} of {result.max_score:g} points."))
+
+
+@click.command()
+@assignment_argument
 @click.argument("item")
 @click.option("--all", "everything", is_flag=True, help="Include the answers that are marked.")
 @out_option

@@ -45,44 +45,54 @@ def check(
     """Run the public tests on your work. Run it in the assignment's folder."""
     from rich.console import Console
 
-    from autograder.grading.local import Checker
-    from autograder.intake.own import read_work
+    from autograder.grading import environment
+    from autograder.grading.kit import Kit
+    from autograder.grading.start import open_checker
+    from autograder.intake.hand_in import read_own
     from autograder.reports import progress
     from autograder.reports.junit import as_junit
     from autograder.reports.terminal import say
 
-    checker, console, path = Checker(Path.cwd()), Console(), file or Path.cwd()
+    kit, console, path = Kit(Path.cwd()), Console(), file or Path.cwd()
+    checker = click.get_current_context().with_resource(open_checker(kit))
 
     def once() -> "SubmissionResult":
-        work = read_work(checker.spec, path)
-        result = checker.check(work.loaded, exercises)
+        work = read_own(kit.spec, path, kit.handed_out)
+        assessment = checker.assess(work.program, exercises)
+        result = checker.result(work, assessment)
+        for name, finding in assessment.findings.items():
+            say(console, finding.run.output and f"`{name}` printed:\n{finding.run.output}", "dim")
         progress.show_progress(console, result)
+        for warning in environment.warnings(work.program, kit.folder):
+            say(console, warning, "yellow")
         say(console, progress.next_step(work, result), "cyan")
         if html:
             from autograder.reports.pages import feedback_page
 
-            html.write_text(feedback_page(checker.spec.title, result), encoding="utf-8")
+            html.write_text(feedback_page(kit.spec.title, result), encoding="utf-8")
         if junit:
-            junit.write_bytes(as_junit(checker.spec.name, [result]))
+            junit.write_bytes(as_junit(kit.spec.name, [result]))
         return result
 
     if watch:
-        _at_every_save(once, path if path.is_dir() else path.resolve().parent)
+        folder = path if path.is_dir() else path.resolve().parent
+        _at_every_save(once, folder, [own.resolve() for own in (html, junit) if own])
     else:
         result = once()
         raise SystemExit(0 if result.score == result.max_score else 1)
 
 
-def _at_every_save(run: "Callable[[], object]", folder: Path) -> None:
+def _at_every_save(run: "Callable[[], object]", folder: Path, outputs: list[Path]) -> None:
     import watchfiles
     from rich.console import Console
 
     from autograder.errors import UserError
-    from autograder.intake.files import is_code, is_litter
+    from autograder.intake.files import is_litter
     from autograder.reports.terminal import say
 
     def is_work(_: watchfiles.Change, path: str) -> bool:
-        return is_code(path) and not any(map(is_litter, Path(path).relative_to(folder).parts))
+        is_ours = Path(path) in outputs or Path(path).is_dir()
+        return not is_ours and not any(map(is_litter, Path(path).relative_to(folder).parts))
 
     folder, console = folder.resolve(), Console()
     # The first tick comes once the watcher is in place, so no save can slip in before it.
@@ -108,23 +118,37 @@ def submit(file: Path | None) -> None:
     """Pack the file to hand in, and check it as the grader will read it."""
     from rich.console import Console
 
-    from autograder.grading.local import Checker
-    from autograder.intake.own import read_work
+    from autograder.grading import environment
+    from autograder.grading.kit import Kit
+    from autograder.grading.start import open_checker
+    from autograder.intake import hand_in
+    from autograder.intake.work import Receipt, read_work
     from autograder.reports import progress
     from autograder.reports.tables import write_atomically
     from autograder.reports.terminal import say
 
-    checker, console = Checker(Path.cwd()), Console()
-    saved = read_work(checker.spec, file or Path.cwd())
-    packed = Path("hand-in") / f"{checker.spec.stem}.zip"
+    kit, console = Kit(Path.cwd()), Console()
+    saved = hand_in.read_own(kit.spec, file or Path.cwd(), kit.handed_out)
+    with open_checker(kit) as checker:
+        tried = []
+        # Only what the code names is packed, unless that costs points which the folder earns.
+        for files in hand_in.selections(saved):
+            work = read_work(kit.spec, files)
+            tried.append((checker.result(work, checker.assess(work.program)), work, files))
+            if tried[-1][0].score == kit.spec.points:
+                break
+    result, work, files = max(tried, key=lambda selection: selection[0].score or 0)
+    passed = [exercise.name for exercise in result.exercises if exercise.score]
+    packed = Path(hand_in.FOLDER) / f"{kit.spec.stem}.zip"
     packed.parent.mkdir(exist_ok=True)
-    write_atomically(packed, saved.packed())
-    work = read_work(checker.spec, packed)
-    result = checker.check(work.loaded)
+    receipt = Receipt(environment.versions_here(kit.spec), passed)
+    write_atomically(packed, hand_in.as_zip(files, receipt))
     progress.show_progress(console, result)
-    doubts = [f"Warning: {note}" for note in saved.loaded.doubts if note not in result.notes]
-    warnings = [*doubts, *progress.warnings(work, result)]
+    for note in (note for note in saved.notes if note not in result.notes):
+        say(console, f"Note: {note}", "dim")
+    warnings = [f"Warning: {note}" for note in saved.doubts if note not in result.notes]
+    warnings += [*progress.warnings(work, result), *environment.warnings(work.program, kit.folder)]
     for warning in warnings:
         say(console, warning, "yellow")
-    say(console, f"Hand in {packed}. It holds {', '.join(work.code)}, as last saved.", "bold")
+    say(console, f"Hand in {packed}. It holds {', '.join(files)}, as last saved.", "bold")
     raise SystemExit(1 if warnings else 0)

@@ -13,13 +13,15 @@ from autograder.course import manifest as manifests
 from autograder.course.manifest import Manifest, read_manifest, read_text
 from autograder.course.source import Source, join, with_markers
 from autograder.errors import UserError
-from autograder.intake.cells import Cell
-from autograder.intake.script import read_script
+from autograder.intake.files import is_litter
+from autograder.loading.cells import Cell
+from autograder.loading.dependencies import Dependencies
+from autograder.loading.statements import read_statements
 from autograder.mistakes import Edit, Equivalent, Mistake, Variant
-from autograder.program import needed
 from autograder.spec import Exercise, Question, Spec, describe_ban, find_assignment, stem_of
 
 PACKAGE = Path(__file__).resolve().parent.parent
+EXPERIMENT = r"(?ms:^<!-- run -->\n+```python\n(.*?)\n```$)"  # in a handout
 
 
 @dataclass(frozen=True)
@@ -148,13 +150,10 @@ class Assignment:
     def spec(self) -> Spec:
         manifest = self.manifest
         stub = self.source.text({name: self.stubbed(name) for name in manifest.exercises})
-        steps = read_script([Cell(self.name, self.source.text())], manifest.exercises)
-        statements = [step.statement() for step in steps]
+        dependencies = Dependencies(read_statements([Cell(self.name, self.source.text())]))
         exercises: dict[str, Exercise] = {}
         for name, entry in manifest.exercises.items():
-            used = {
-                bound for index in needed(statements, [name]) for bound in statements[index].binds
-            }
+            used = dependencies.uses([name])
             direct = (used & manifest.exercises.keys()).union(entry.needs) - {name}
             if late := direct - exercises.keys():
                 raise self.fault(
@@ -167,8 +166,7 @@ class Assignment:
                 entry.points,
                 entry.seconds or manifest.limits.seconds,
                 (
-                    *entry.banned,
-                    *manifest.banned,
+                    *(ban.removeprefix("builtins.") for ban in entry.banned + manifest.banned),
                     *(p for p in self.packages if p != stem_of(self.name)),
                 ),
                 tuple(other for other in exercises if other in needs),
@@ -185,8 +183,10 @@ class Assignment:
         handout = self.folder / "handout.md"
         text = read_text(handout) if handout.exists() else ""
         openings = tuple(re.findall(r"(?m)^<!-- question: \w+ -->\s*^(?!<!--)(.+)", text))
+        cells = [Cell("", code) for code in re.findall(EXPERIMENT, text)]
+        experiments = tuple(sorted({statement.digest for statement in read_statements(cells)}))
         described = self.name, manifest.title, tuple(exercises.values()), stub
-        return Spec(*described, libraries, manifest.limits, questions, openings)
+        return Spec(*described, libraries, manifest.limits, questions, openings, experiments)
 
     @cached_property
     def _entries(self) -> list[Edit | Equivalent]:
@@ -230,12 +230,17 @@ class Assignment:
             {e.exercise: self.source.definition(e.exercise).edited(e) for e in edits}
         )
 
-    def suite_files(self) -> dict[str, bytes]:
-        """All that a grade depends on, laid out as a course of its own."""
-        own = (manifests.FILE, "mistakes.py", *(path.name for path in self.tests))
-        paths = {f"solutions/{self.name}/{name}": self.folder / name for name in own}
-        paths |= {f"{m.replace('.', '/')}.py": path for m, path in self.module_files.items()}
-        return {name: path.read_bytes() for name, path in paths.items() if path.exists()}
+    def files(self) -> dict[str, bytes]:
+        """The bundle: the whole folder and the reference, laid out as a course of its own."""
+        own = (path.relative_to(self.folder) for path in sorted(self.folder.rglob("*")))
+        paths = {
+            f"solutions/{self.name}/{path.as_posix()}": self.folder / path
+            for path in own
+            if not any(map(is_litter, path.parts))
+        }
+        modules = self.module_files | self.given_files
+        paths |= {f"{module.replace('.', '/')}.py": path for module, path in modules.items()}
+        return {name: path.read_bytes() for name, path in paths.items() if path.is_file()}
 
     def secrets(self) -> list[Path]:
         """What no submission may read: this course, and the one that came with the package."""

@@ -11,7 +11,8 @@ from msgspec import Struct
 
 from autograder.errors import UserError
 from autograder.gradebook.database import Gradebook, now, to_json
-from autograder.intake.files import is_archive, is_code
+from autograder.intake.files import is_archive
+from autograder.loading.cells import is_code
 from autograder.results import Origin, Status, SubmissionResult, Verdict
 from autograder.spec import Question, find_assignment
 
@@ -163,6 +164,21 @@ def record(
         (_run_of_record(book, submission), submission),
     )
     return Run(run, submission, conditions, time, result)
+
+
+def accept(book: Gradebook, assignment: str, student: str, author: str) -> SubmissionResult:
+    """Record the run that is on hold again, with the score that its exercises add up to."""
+    run = find_run(book, assignment, student)
+    if run.result.status is not Status.ON_HOLD:
+        raise UserError(f"The work of {student} is not on hold. Nothing was changed.")
+    result = msgspec.structs.replace(
+        run.result,
+        status=Status.GRADED,
+        score=sum(exercise.score for exercise in run.result.exercises),
+        problem=None,
+        flags=(*run.result.flags, f"{run.result.problem} {author} has accepted the result."),
+    )
+    return record(book, run.submission, run.conditions, result).result
 
 
 def _run_of_record(book: Gradebook, submission: int) -> int | None:

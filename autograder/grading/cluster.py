@@ -14,7 +14,7 @@ from autograder.errors import GraderError, UserError
 from autograder.grading import dask_worker
 from autograder.grading.batch import LOST, SubmittedFiles
 from autograder.grading.dask_worker import Refusal, Workload
-from autograder.results import SubmissionResult
+from autograder.results import Status, SubmissionResult
 
 AHEAD = 3  # submissions in hand for each thread
 POLL = 1.0  # seconds between looks at which workers there are
@@ -95,7 +95,7 @@ class _Run:
             result = future.result()
         except KilledWorker:
             return SubmissionResult(
-                submitted.student, "grader_error", None, self.points, problem=LOST
+                submitted.student, Status.GRADER_ERROR, None, self.points, problem=LOST
             )
         except ImportError as error:
             raise UserError(f"A worker lacks a package that the coordinator has: {error}") from None

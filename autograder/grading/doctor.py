@@ -38,7 +38,7 @@ def examine(course: Course) -> Iterator[tuple[bool, str, str]]:
             sandbox_for(assignment, None) as sandbox,
             open_grader(assignment, sandbox, "doctor") as grader,
         ):
-            score = sum(result.score for result in grader.grade_program(grader.key.program()))
+            score = grader.grade({"solution.py": assignment.solution.encode()}).score or 0
         total = assignment.spec.points
         yield (
             score == total,

@@ -1,4 +1,4 @@
-"""Turn an attempt into what the student and the staff read."""
+"""Turn a run of the tests into what the student and the staff read."""
 
 import math
 import reprlib
@@ -7,57 +7,54 @@ from typing import Any
 
 import numpy as np
 
-from autograder.results import Example, ExerciseResult, Failure, Grid
+from autograder.results import Example, ExerciseResult, Failure, Grid, Verdict
 from autograder.spec import Exercise
 from autograder.suite.behaviour import behaviour
 from autograder.suite.outcome import Outcome
-from autograder.suite.runner import SuiteRun
+from autograder.suite.runner import SuiteRun, Test
 from autograder.values import wire
+from autograder.values.mismatch import Kind
 
 MAX_ROWS, MAX_COLUMNS = 12, 16
 MAX_TEXT = 300
 
 
 def not_attempted(exercise: Exercise) -> ExerciseResult:
-    return ExerciseResult(exercise.name, "not_attempted", 0, exercise.points)
+    return ExerciseResult(exercise.name, Verdict.NOT_ATTEMPTED, 0, exercise.points)
 
 
 def exercise_result(
-    exercise: Exercise,
-    attempt: SuiteRun,
-    diagnosis: str | None = None,
-    public: Outcome | None = None,
-    stand_ins: Sequence[str] = (),
-    waits_for: Sequence[str] = (),
+    exercise: Exercise, tests: Sequence[Test], run: SuiteRun, public: Outcome | None
 ) -> ExerciseResult:
     """`public` is a failure on public inputs, from a process that has seen no others."""
-    failures = attempt.failures
+    failures = run.failures
     details = [f"{f.test}\n{f.traceback}" for f in failures[:1] if f.traceback]
-    if failures and attempt.output:
-        details.append(f"Printed:\n{attempt.output}")
+    if failures and run.output:
+        details.append(f"Printed:\n{run.output}")
+    key, sketch = behaviour(run) if failures else ("", ())
+    ended = {outcome.test: outcome.status for outcome in run.outcomes}
     return ExerciseResult(
         exercise.name,
-        attempt.status,
+        run.status,
         0 if failures else exercise.points,
         exercise.points,
-        diagnosis,
-        tuple(dict.fromkeys(Failure(f.claim, f.observation) for f in failures)),
-        tuple(stand_ins),
-        tuple(waits_for),
-        _example(public) if public else None,
-        "\n\n".join(details),
-        *(behaviour(attempt) if failures else ("", ())),
+        failures=tuple(dict.fromkeys(Failure(f.claim, f.observation) for f in failures)),
+        example=_example(public) if public and failures else None,
+        staff_only="\n\n".join(details),
+        behaviour=key,
+        sketch=sketch,
+        tests={test.name: ended.get(test.name, Verdict.NOT_RUN) for test in tests},
     )
 
 
 def _example(outcome: Outcome) -> Example | None:
-    if outcome.message:
-        return Example(outcome.claim, outcome.observation, outcome.message[:MAX_TEXT])
+    if outcome.fault and outcome.fault.message:
+        return Example(outcome.claim, outcome.observation, outcome.fault.message[:MAX_TEXT])
     mismatch = outcome.mismatch
     if mismatch is None or mismatch.expected is None:
         return None
     expected, actual = mismatch.expected, mismatch.actual
-    if not all(isinstance(x, np.ndarray) and x.size > 1 for x in (expected, actual)):
+    if mismatch.kind is Kind.TYPE or not all(map(_can_be_drawn, (expected, actual))):
         text = f"expected {_brief(expected)}\nbut got  {_brief(actual)}"
         return Example(outcome.claim, outcome.observation, text)
     # Show the matrix that is most wrong.
@@ -67,9 +64,13 @@ def _example(outcome: Outcome) -> Example | None:
             gaps = np.nan_to_num(np.abs(np.subtract(expected, actual, dtype=float)), nan=np.inf)
         worst = np.where(expected == actual, 0, gaps).argmax()
         index = tuple(map(int, np.unravel_index(worst, gaps.shape)))[:-2]
-    caption = mismatch.where + (f", at index {list(index)}" if index else "")
+    caption = str(mismatch.subject) + (f", at index {list(index)}" if index else "")
     shown = actual[index if expected.shape == actual.shape else (0,) * (actual.ndim - 2)]
     return Example(outcome.claim, caption, "", _grid(expected[index]), _grid(shown))
+
+
+def _can_be_drawn(value: Any) -> bool:
+    return isinstance(value, np.ndarray) and value.size > 1 and not np.iscomplexobj(value)
 
 
 def _grid(array: np.ndarray) -> Grid:
@@ -87,4 +88,7 @@ def _brief(value: Any) -> str:
     printer.maxlist = printer.maxtuple = printer.maxdict = printer.maxset = 12
     printer.maxstring = 80
     printer.maxlevel = 4
-    return printer.repr(wire.map_leaves(small, value))[:MAX_TEXT]
+    try:
+        return printer.repr(wire.map_leaves(small, value))[:MAX_TEXT]
+    except ValueError:  # Python refuses to print a number of over 4,300 digits
+        return "a value that is too long to show"

@@ -1,208 +1,130 @@
-"""Grade one submission after another."""
+"""The one driver behind every command: files go in, and a result comes out."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
-from typing import Any
 
 from autograder.course.assignment import Assignment
-from autograder.errors import UnreadableError
+from autograder.errors import UnreadableError, UserError
+from autograder.grading import environment, notes
 from autograder.grading.answer_key import AnswerKey
-from autograder.grading.feedback import exercise_result, not_attempted
-from autograder.intake.files import in_memory, read_code
-from autograder.intake.load import load
-from autograder.intake.written import written_answers
-from autograder.program import Program
+from autograder.grading.assessment import Assessment
+from autograder.grading.execution import Execution, Process
+from autograder.grading.kit import Kit
+from autograder.grading.stand_ins import StandInServer
+from autograder.intake.work import Work, read_work
+from autograder.loading.program import Program
 from autograder.results import ExerciseResult, Status, SubmissionResult
-from autograder.sandbox.faults import RemoteError, Stopped
 from autograder.sandbox.launcher import Sandbox
-from autograder.sandbox.memo import Memo
 from autograder.sandbox.process import ChildProcess
-from autograder.sandbox.proxy import Impl
-from autograder.sandbox.transport import Refused
-from autograder.spec import Exercise
-from autograder.suite.context import PUBLIC_SEED
-from autograder.suite.diagnose import diagnose, is_telling
-from autograder.suite.outcome import Outcome
-from autograder.suite.runner import Suite, SuiteRun, Test
+from autograder.spec import Spec
+from autograder.suite.runner import Suite
 
-# A process that has run other exercises gets this share of the time limit. What fails there is
-# tried again in a fresh process with all of it, so an endless loop costs little more than once.
-FIRST_SHARE = 0.1
+Bundle = Assignment | Kit  # all that an assignment is graded by: for staff, or for a student
 
 
 @dataclass(frozen=True)
 class Job:
-    """All that a worker needs."""
+    """All that a worker needs to make its `Grader`."""
 
-    assignment: Assignment
+    bundle: Bundle
     sandbox: Sandbox
     seed: str
     device: str = "cpu"
     devices: int = 1
 
     def ungraded(self, student: str, status: Status, problem: str) -> SubmissionResult:
-        points, confined = self.assignment.spec.points, self.sandbox.settings.confined
+        points, confined = self.bundle.spec.points, self.sandbox.settings.confined
         return SubmissionResult(
             student, status, None, points, problem=problem, device=self.device, confined=confined
         )
 
 
 class Grader:
-    def __init__(self, job: Job) -> None:
-        self.job = job
-        self.spec = spec = job.assignment.spec
-        if spec.uses_torch:
-            import torch
+    """Grades one submission after another, with the tests collected and the reference recorded."""
 
-            torch.set_num_threads(1)
-        self.suite = Suite(spec, *job.assignment.tests)
+    def __init__(self, job: Job) -> None:
+        self.job, bundle = job, job.bundle
+        self.spec = spec = bundle.spec
+        self.suite = Suite(spec, *bundle.tests)
         self.student = ChildProcess(job.sandbox, spec, job.device)
-        # Submissions choose the arguments of stand-ins, so those never share the key's process.
-        self.stand_in = ChildProcess(job.sandbox, spec)
-        self.memo = Memo()
-        self.key = AnswerKey(job.assignment, self.suite, ChildProcess(job.sandbox, spec))
+        self.server: StandInServer | None = None
+        self.given: dict[str, bytes] = {}  # a kit's lie in the student's folder
+        if isinstance(bundle, Assignment):
+            self.given = {path.name: path.read_bytes() for path in bundle.given_files.values()}
+            key = AnswerKey(bundle, self.suite, ChildProcess(job.sandbox, spec))
+            self.server = StandInServer(key, ChildProcess(job.sandbox, spec))
+            if spec.uses_torch:
+                import torch
+
+                torch.set_num_threads(1)
+
+    @property
+    def key(self) -> AnswerKey:
+        assert self.server is not None, "a kit has no reference"
+        return self.server.key
+
+    @property
+    def expected(self) -> AnswerKey | Kit:
+        return self.job.bundle if isinstance(self.job.bundle, Kit) else self.key
 
     def close(self) -> None:
-        for process in (self.student, self.stand_in, self.key.process):
-            process.close()
+        self.student.close()
+        if self.server:
+            self.server.process.close()
+            self.key.process.close()
 
-    def grade(self, student: str, files: dict[str, bytes]) -> SubmissionResult:
+    def grade(self, files: Mapping[str, bytes], student: str = "you") -> SubmissionResult:
+        """Whatever goes wrong is in the result: nothing is raised, and no fault becomes a zero."""
         if not files:
-            return self.job.ungraded(student, "missing", "Nothing was handed in.")
+            return self.job.ungraded(student, Status.MISSING, "Nothing was handed in.")
         try:
-            code = read_code(in_memory(files), self.spec.limits)
-            loaded = load(self.spec, code)
-            answers = written_answers(self.spec, code, loaded.file)
-            exercises = self.grade_program(loaded.program)
+            work = read_work(self.spec, files)
+            return self.result(work, self.assess(work.program.with_modules(self.given)), student)
         except UnreadableError as error:
-            return self.job.ungraded(student, "unreadable", str(error))
+            return self.job.ungraded(student, Status.UNREADABLE, str(error))
         except Exception as error:
             self.close()  # whatever went wrong, the next student starts with new processes
-            return self.job.ungraded(student, "grader_error", f"{type(error).__name__}: {error}")
+            problem = f"{type(error).__name__}: {error}"
+            return self.job.ungraded(student, Status.GRADER_ERROR, problem)
+
+    def assess(
+        self, program: Program, only: Sequence[str] = (), live: Process | None = None
+    ) -> Assessment:
+        """Decide all exercises, or `only` these and their prerequisites.
+
+        `live` is a notebook's kernel, which takes the place of the child process.
+        """
+        execution = Execution(program, live or self.student, self.server)
+        assessment = Assessment(execution, self.suite, self.expected, self.job.seed, bool(live))
+        try:
+            assessment.assess(_known(self.spec, only))
+        finally:
+            self.student.stop()
+        return assessment
+
+    def result(self, work: Work, assessment: Assessment, student: str = "you") -> SubmissionResult:
+        exercises: list[ExerciseResult] = assessment.assess(())
+        # On the student's own machine, a missing library is the student's to install.
+        gap = environment.gap(assessment, work.receipt) if self.server else None
         return SubmissionResult(
             student,
-            "graded",
-            sum(exercise.score for exercise in exercises),
-            self.spec.points,
+            Status.ON_HOLD if gap else Status.GRADED,
+            None if gap else sum(exercise.score for exercise in exercises),
+            sum(exercise.max_score for exercise in exercises),
             tuple(exercises),
-            loaded.file,
-            notes=loaded.notes,
-            flags=loaded.flags,
-            answers=answers,
+            work.program.file,
+            gap,
+            notes=(*work.doubts, *work.notes, *notes.for_the_student(assessment)),
+            flags=(*work.doubts, *notes.for_staff(work.program)),
+            answers=work.answers,
             device=self.job.device,
             confined=self.job.sandbox.settings.confined,
         )
 
-    def grade_program(
-        self, program: Program, only: Collection[str] | None = None
-    ) -> list[ExerciseResult]:
-        results: list[ExerciseResult] = []
-        try:
-            for exercise in self.spec.exercises:
-                if only is None or exercise.name in only:
-                    results.append(self._grade_exercise(program, exercise, results))
-        finally:
-            self.student.vacate()
-        return results
 
-    def _grade_exercise(
-        self, program: Program, exercise: Exercise, earlier: Sequence[ExerciseResult]
-    ) -> ExerciseResult:
-        if exercise.name in program.blank:
-            return not_attempted(exercise)
-        failed = {result.name: result.status for result in earlier if result.status != "passed"}
-        broken = program.prerequisites(exercise, list(failed))
-        attempt, used, public = self._confirmed(program, exercise, broken)
-        if attempt.status == "forbidden":
-            # The call may belong to a prerequisite, which has bans of its own.
-            everything = program.prerequisites(exercise, [result.name for result in earlier])
-            if everything != broken:
-                attempt, used, public = self._confirmed(program, exercise, everything)
-        # The answer may be written to suit the student's own prerequisite, or use it in a way
-        # that no stand-in can serve.
-        if attempt.failures and broken and not {*broken} <= program.blank:
-            self.student.vacate()
-            loops = attempt.status == "timeout" or any(failed[n] == "timeout" for n in broken)
-            share = FIRST_SHARE if loops else 1
-            own, _ = self._attempt(program, exercise, (), share, until_failure=True)
-            if not own.failures:
-                return exercise_result(exercise, own)
-        diagnosis = None
-        if is_telling(attempt):
-            diagnosis = diagnose(attempt, self.key.fingerprints(exercise, self.job.seed))
-        return exercise_result(exercise, attempt, diagnosis, public, used)
-
-    def _confirmed(
-        self, program: Program, exercise: Exercise, replaced: Sequence[str]
-    ) -> tuple[SuiteRun, list[str], Outcome | None]:
-        """An attempt whose failure, if any, owes nothing to what ran before it."""
-        is_final = self.student.is_fresh and (self.stand_in.is_fresh or not replaced)
-        share = 1 if is_final else FIRST_SHARE
-        attempt, used = self._attempt(program, exercise, replaced, share, hasty=not is_final)
-        if not attempt.failures:
-            return attempt, used, None
-        self.student.vacate()
-        if replaced:
-            self.stand_in.vacate()  # it has served other exercises, and other students
-        public = None
-        failed = {failure.test for failure in attempt.failures}
-        shown = [test for test in self.suite.public(exercise) if test.name in failed][:1]
-        if shown and attempt.status in ("failed", "raised"):
-            # First, while this process has no hidden input that it could pass off as output.
-            example, _ = self._attempt(program, exercise, replaced, FIRST_SHARE, shown)
-            public = next(iter(example.failures), None)
-        if not is_final:
-            attempt, used = self._attempt(program, exercise, replaced, 1)
-        return attempt, used, public if attempt.failures else None
-
-    def _attempt(
-        self,
-        program: Program,
-        exercise: Exercise,
-        replaced: Sequence[str],
-        share: float,
-        public: Sequence[Test] = (),
-        hasty: bool = False,
-        until_failure: bool = False,
-    ) -> tuple[SuiteRun, list[str]]:
-        """The attempt, and those of the `replaced` prerequisites that it called.
-
-        It runs all tests on the secret inputs, or else the `public` ones on the public inputs.
-        A `hasty` one uses the tapes and the memo, so only its success may count.
-        """
-        seed = PUBLIC_SEED if public else self.job.seed
-        right, tests = self.key.recording(exercise, seed), public or self.key.tests(exercise, seed)
-        asked: set[str] = set()
-        stand_ins: dict[str, Callable[..., Any]] = {
-            name: partial(self._answer, self.spec.exercise(name), asked) for name in replaced
-        }
-        session, seconds = self.student.session(program), share * exercise.seconds
-        attempt = self.suite.attempt(
-            *(session, program, exercise, tests, seed, right.records, seconds, stand_ins),
-            tapes=right.tapes if hasty else None,
-            memo=self.memo if hasty else None,
-            until_failure=hasty or until_failure,
-        )
-        return attempt, [name for name in replaced if name in session.called]
-
-    def _answer(self, prerequisite: Exercise, asked: set[str], call: dict[str, Any]) -> Any:
-        """What the reference makes of a call to a stand-in."""
-        if call.get("method") not in (prerequisite.methods or (None,)):
-            raise Refused(f"the correct `{prerequisite.name}` has no such method")
-        session = self.stand_in.session(self.key.program())
-        if not asked or not session.used:
-            session.open(Exercise("", 0, prerequisite.seconds), prerequisite.seconds)
-        asked.add(prerequisite.name)
-        try:
-            return session.ask("answer", getattr(Impl(session), prerequisite.name), call)
-        except RemoteError as error:
-            raise Refused(
-                f"the correct `{prerequisite.name}` raised {error.fault.type} on these arguments"
-            ) from None
-        except Stopped as stop:
-            if session.transport.alive:
-                raise  # it is the submission that was stopped, inside a callback
-            raise Stopped(
-                stop.status, f"The correct `{prerequisite.name}` was overwhelmed by its calls."
-            ) from None
+def _known(spec: Spec, only: Sequence[str]) -> Sequence[str]:
+    names = [exercise.name for exercise in spec.exercises]
+    for name in only:
+        if name not in names:
+            raise UserError(f"There is no exercise {name!r}. Choose from: {', '.join(names)}.")
+    return only or names

@@ -10,7 +10,8 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from autograder.course.assignment import Assignment
+from autograder.course import manifest
+from autograder.course.assignment import Assignment, Course
 from autograder.intake.files import on_disk
 from autograder.sandbox.launcher import (
     ONE_THREAD,
@@ -19,9 +20,11 @@ from autograder.sandbox.launcher import (
     Settings,
     open_sandbox,
 )
+from autograder.spec import Spec
 
 if TYPE_CHECKING:
     from autograder.grading.grader import Grader
+    from autograder.grading.kit import Kit
 
 
 @contextmanager
@@ -48,7 +51,7 @@ def sandbox_for(
                 may_change_user,
             )
             sandbox = stack.enter_context(open_sandbox(settings))
-            _import_meanwhile(assignment)
+            _import_meanwhile(assignment.spec)
             if settings.confined:
                 from autograder.sandbox.canary import prove_confinement
 
@@ -75,19 +78,51 @@ def open_grader(
         yield grader
 
 
+@contextmanager
+def open_checker(kit: "Kit") -> Iterator["Grader"]:
+    """The grader for a student's own machine, which has the kit in the place of the reference."""
+    # The grader will have neither the student's other files nor these under their present paths.
+    hidden = [path for path in (Path.home(), kit.folder.resolve()) if path != path.parent]
+    settings = Settings(kit.spec.libraries, tuple(map(str, hidden)), confined=False, guarded=True)
+    with open_sandbox(settings) as sandbox:
+        _import_meanwhile(kit.spec)
+        from autograder.grading.grader import Grader, Job
+        from autograder.suite.recording import PUBLIC_SEED
+
+        with closing(Grader(Job(kit, sandbox, PUBLIC_SEED))) as grader:
+            yield grader
+
+
+@contextmanager
+def open_bundle(folder: Path, seed: str, confined: bool | None) -> Iterator["Grader"]:
+    """The grader for `solutions/NAME` in a course, or for a student's kit."""
+    if not (folder / manifest.FILE).exists():
+        from autograder.grading.kit import Kit
+
+        with open_checker(Kit(folder)) as checker:
+            yield checker
+        return
+    assignment = Assignment(Course.at(folder.resolve().parents[1]), folder.resolve().name)
+    with (
+        sandbox_for(assignment, confined) as sandbox,
+        open_grader(assignment, sandbox, seed) as grader,
+    ):
+        yield grader
+
+
 def versions() -> str:
     packages = (f"{name} {version(name)}" for name in ("dl4nlp-autograder", "torch", "numpy"))
     return f"Python {platform.python_version()}, {', '.join(packages)}"
 
 
-def _import_meanwhile(assignment: Assignment) -> None:
+def _import_meanwhile(spec: Spec) -> None:
     """The slow imports come after the server has been started, so that both run at once."""
     for name, value in ONE_THREAD.items():
         os.environ.setdefault(name, value)
     # What is imported stays for good, so the collector need never look at it, here or in a worker.
     gc.disable()
     __import__("autograder.grading.pool")
-    if assignment.spec.uses_torch:
+    if spec.uses_torch:
         __import__("torch")
     gc.freeze()
     gc.enable()

@@ -1,6 +1,6 @@
 """Bring an assignment's part of the gradebook up to date, doing only what has changed."""
 
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,13 +11,13 @@ from autograder.errors import UnreadableError, UserError, needing
 from autograder.gradebook import records
 from autograder.gradebook.database import FILE, Gradebook
 from autograder.gradebook.records import Conditions, Outline, Run
-from autograder.grading.batch import SubmittedFiles, grade_class
 from autograder.grading.start import open_grader, sandbox_for, versions
 from autograder.intake.discover import Submission
 from autograder.intake.files import gather
-from autograder.results import SubmissionResult
+from autograder.results import Status, SubmissionResult
 from autograder.spec import Spec
 
+UNSETTLED = (Status.GRADER_ERROR, Status.ON_HOLD)  # mending the machine may settle these
 BATCH = 50  # submissions to a transaction, so that others get their turn to write
 
 
@@ -74,7 +74,7 @@ def update(
     answers = {name: q.answer.strip() for name, q in assignment.manifest.questions.items()}
     points = {exercise.name: exercise.points for exercise in spec.exercises}
     outline = Outline(spec.name, spec.title, points, spec.questions, answers)
-    suite, seed = records.register(book, outline, assignment.suite_files())
+    suite, seed = records.register(book, outline, assignment.files())
     now = Conditions(suite, seed, versions(), options.device, options.confined is not False)
     before = records.current_runs(book, spec.name)
     take_in(book, spec, submissions, options.force)
@@ -109,12 +109,18 @@ def _results(
     now: Conditions,
     options: Options,
 ) -> Generator[SubmissionResult, None, None]:
-    submitted = _submitted(book, pending)
+    # This imports pytest, which an unchanged class need not wait for.
+    from autograder.grading.batch import SubmittedFiles, grade_class
+
+    submitted = (
+        SubmittedFiles(student, *records.submitted_files(book, id))
+        for student, id in pending.items()
+    )
     if options.scheduler:
         with needing("cluster"):
             from autograder.grading.cluster import grade_on_cluster
             from autograder.grading.dask_worker import Workload
-        files = assignment.suite_files()
+        files = assignment.files()
         workload = Workload(
             uuid4().hex, files, now.seed, now.device, options.confined, now.versions
         )
@@ -147,17 +153,10 @@ def _pending(
     for student, submission in records.current_submissions(book, name).items():
         run = runs.get(student)
         is_named = not given or student in given
-        if run is None or run.result.status == "grader_error" or run.conditions.suite != now.suite:
+        if run is None or run.result.status in UNSETTLED or run.conditions.suite != now.suite:
             is_due = is_named or is_ordinary
         else:
             is_due = is_named and run.conditions not in good
         if is_due:
             pending[student] = submission
     return pending
-
-
-def _submitted(book: Gradebook, pending: dict[str, int]) -> Iterator[SubmittedFiles]:
-    return (
-        SubmittedFiles(student, *records.submitted_files(book, id))
-        for student, id in pending.items()
-    )

@@ -15,6 +15,7 @@ from msgspec.structs import replace as with_fields
 from autograder.errors import UnreadableError, UserError
 from autograder.intake import files, lms
 from autograder.intake.files import Member
+from autograder.loading.cells import CODE, is_code
 from autograder.results import Origin
 from autograder.spec import MB, Spec
 
@@ -192,7 +193,7 @@ def _student(name: str, is_folder: bool) -> str:
     name = unicodedata.normalize("NFC", files.printable(name))
     if is_folder:
         return name
-    known = (s for s in (*files.ARCHIVES, *files.CODE) if name.lower().endswith(s))
+    known = (s for s in (*files.ARCHIVES, *CODE) if name.lower().endswith(s))
     suffix = max(known, key=len, default=PurePosixPath(name).suffix)
     return name[: len(name) - len(suffix)] or name
 
@@ -246,7 +247,8 @@ def _has_work(spec: Spec, entry: _Entry, exercises: float) -> bool:
     names = "|".join(exercise.name for exercise in spec.exercises)
     definition = re.compile(rf"(?:def|class) +({names})\b".encode())
     with suppress(UnreadableError):
-        for data in files.read_code(entry.listing(), spec.limits).values():
-            if len(set(definition.findall(data))) >= exercises:
+        code = (m for m in entry.listing() if is_code(m.path.name) or files.is_archive(m.path.name))
+        for name, data in files.unpack(files.gather(code, spec.limits), spec.limits).files.items():
+            if is_code(name) and len(set(definition.findall(data))) >= exercises:
                 return True
     return False

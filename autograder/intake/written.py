@@ -1,10 +1,12 @@
 """Find the answers to written questions in a notebook or a script."""
 
-import json
 import re
 import textwrap
 from collections.abc import Iterator
+from contextlib import suppress
 
+from autograder.errors import UnreadableError
+from autograder.loading.cells import Cell, is_code, read_cells
 from autograder.spec import Question, Spec
 
 PLACEHOLDER = "YOUR ANSWER HERE"
@@ -22,35 +24,34 @@ def written_answers(spec: Spec, files: dict[str, bytes], graded: str | None) -> 
     prompts = {question.name: question.prompt for question in spec.questions}
     answers: dict[str, str] = {}
     for name in sorted(files, key=lambda name: name != graded) if prompts else ():
-        if b"Written question" in files[name]:
-            text = files[name].decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
-            find = _in_notebook if text.lstrip().startswith("{") else _in_script
-            for question, rest in find(text, spec):
-                if question in prompts and (answer := _answer(rest, prompts[question])):
-                    answers.setdefault(question, answer)
+        if is_code(name) and b"Written question" in files[name]:
+            with suppress(UnreadableError):
+                for question, rest in _found(name, read_cells(name, files[name]), spec):
+                    if question in prompts and (answer := _answer(rest, prompts[question])):
+                        answers.setdefault(question, answer)
     return answers
+
+
+def _found(name: str, cells: list[Cell], spec: Spec) -> Iterator[tuple[str, str]]:
+    is_script = [(cell.file, cell.is_code) for cell in cells] == [(name, True)]
+    return _in_script(cells[0].text, spec) if is_script else _in_notebook(cells, spec)
 
 
 def _answer(text: str, prompt: str) -> str:
     text = re.sub(r"\s*".join(map(re.escape, prompt.split())), "", text, count=1)
     text = textwrap.dedent(text.replace(PLACEHOLDER, "").lstrip(" ")).strip()
     cut = "\n\n[The answer goes on in the student's file.]" if len(text) > MAX_LENGTH else ""
-    return text[:MAX_LENGTH].encode(errors="replace").decode() + cut
+    return text[:MAX_LENGTH] + cut
 
 
-def _in_notebook(text: str, spec: Spec) -> Iterator[tuple[str, str]]:
+def _in_notebook(cells: list[Cell], spec: Spec) -> Iterator[tuple[str, str]]:
     """An answer is the text cells from the question up to the handout's next cell."""
-    try:
-        cells = [
-            (c["cell_type"], "".join(c.get("source") or "")) for c in json.loads(text)["cells"]
-        ]
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        return
     open_question, parts = None, [""]
-    for kind, source in [*cells, ("code", "")]:
+    for cell in [*cells, Cell("", "")]:
+        source = cell.text
         match = HEADING.search(source)
         is_handout = source.strip().partition("\n")[0] in spec.text_openings
-        if open_question and (match or kind == "code" or is_handout):
+        if open_question and (match or cell.is_code or is_handout):
             yield open_question, "\n\n".join(parts)
             open_question = None
         if match:

@@ -15,7 +15,7 @@ from autograder.integrations.sealed import grade_sealed
 from autograder.reports.tables import write_atomically
 from autograder.reports.terminal import exercise_lines
 from autograder.reports.words import visible
-from autograder.results import SubmissionResult
+from autograder.results import Status, SubmissionResult, Verdict
 
 COURSE, RULES = "course", "rules.json"
 
@@ -62,7 +62,9 @@ def days_late(metadata: Metadata, rules: Rules) -> int:
 def as_results(result: SubmissionResult, rules: Rules, late: int) -> dict[str, Any]:
     """Everything is in the format "text", the only one in which Gradescope obeys no markup."""
     lines = [result.problem or f"{result.file} was graded.", *result.notes]
-    if blank := [e.name for e in result.exercises if e.status == "not_attempted"]:
+    if result.status is Status.ON_HOLD:
+        lines.insert(0, "NOT FINAL. The score lacks the exercises named here. Tell the staff.")
+    if blank := [e.name for e in result.exercises if e.status is Verdict.NOT_ATTEMPTED]:
         lines.append(f"Not attempted: {', '.join(blank)}.")
     penalty = rules.policy.late_share(late) * result.max_score
     if late:
@@ -84,13 +86,13 @@ def as_results(result: SubmissionResult, rules: Rules, late: int) -> dict[str, A
                 "name": exercise.name,
                 "score": exercise.score,
                 "max_score": exercise.max_score,
-                "status": "passed" if exercise.status == "passed" else "failed",
+                "status": "passed" if exercise.status is Verdict.PASSED else "failed",
                 "output": "\n".join(line.plain for line in shown),
                 "visibility": rules.visibility,
             }
         )
     return {
-        "score": round(max(0.0, (result.score or 0) - penalty), 4),
+        "score": round(max(0.0, sum(e.score for e in result.exercises) - penalty), 4),
         "tests": tests,
         **dict.fromkeys(("output_format", "test_output_format", "test_name_format"), "text"),
         "stdout_visibility": "hidden",
@@ -105,7 +107,7 @@ def main(root: Path) -> None:
     late = days_late(msgspec.json.decode(metadata.read_bytes(), type=Metadata), rules)
     private = (source, root / "results", metadata)
     result = grade_sealed(source / COURSE, root / "submission", True, private)
-    if result.status == "grader_error":
+    if result.status is Status.GRADER_ERROR:
         sys.exit(result.problem)
     for text in (*result.flags, *(e.staff_only for e in result.exercises if e.staff_only)):
         print(visible(text))

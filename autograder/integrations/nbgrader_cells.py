@@ -15,7 +15,7 @@ from IPython.core.getipython import get_ipython
 from IPython.display import display
 
 from autograder.reports.pages import exercise_display
-from autograder.results import SubmissionResult
+from autograder.results import Status, SubmissionResult
 
 SEALED = "autograder_hidden"  # beside `source`, from where nbgrader releases nothing
 
@@ -58,7 +58,7 @@ def _graded(assignment: str) -> SubmissionResult | str:
     if done.returncode:
         return done.stderr.strip().rpartition("\n")[2]
     result = msgspec.json.decode(done.stdout, type=SubmissionResult)
-    return result if result.status == "graded" else str(result.problem)
+    return result if result.status is Status.GRADED else str(result.problem)
 
 
 def _main(assignment: str) -> None:

@@ -1,5 +1,6 @@
 """Write an assignment into a course that nbgrader runs."""
 
+import shutil
 from pathlib import Path
 
 import nbformat
@@ -9,9 +10,9 @@ from autograder.authoring.release import WORKFLOW, kit_files
 from autograder.course.assignment import Assignment, comment
 from autograder.errors import UserError
 from autograder.grading.grader import Grader
-from autograder.intake.link import CHECK
 from autograder.integrations.nbgrader_cells import SEALED, question_id, test_id
 from autograder.integrations.sealed import SEED, seal
+from autograder.loading.statements import CHECK
 
 CONFIG_FILE = "nbgrader_config.py"
 CONFIG = """\
@@ -38,7 +39,7 @@ score("{assignment}", "{exercise}")
 
 def write_course(grader: Grader, to: Path) -> list[str]:
     """Returns what the instructor has to do by hand."""
-    assignment, stem = grader.job.assignment, grader.spec.stem
+    assignment, stem = grader.key.assignment, grader.spec.stem
     source, sealed = to / "source" / assignment.name, to / SEALED / assignment.name
     if source.exists() and not sealed.exists():
         raise UserError(f"{source} exists, and is not an export of ours. Choose another --to.")
@@ -47,7 +48,7 @@ def write_course(grader: Grader, to: Path) -> list[str]:
         del given[name]
     seed = (sealed / SEED).read_bytes() if (sealed / SEED).exists() else None
     files = {sealed / name: data for name, data in seal(assignment, seed).items()}
-    (sealed / "solutions" / assignment.name / "test_hidden.py").unlink(missing_ok=True)
+    shutil.rmtree(sealed / "solutions", ignore_errors=True)  # a file may have been deleted since
     for path, data in (files | {source / name: data for name, data in given.items()}).items():
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(data)

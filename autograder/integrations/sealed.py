@@ -8,14 +8,14 @@ from autograder.errors import UnreadableError
 from autograder.grading.start import open_grader, sandbox_for
 from autograder.intake.discover import single
 from autograder.intake.files import gather
-from autograder.results import SubmissionResult
+from autograder.results import Status, SubmissionResult
 
 SEED = "seed"
 
 
 def seal(assignment: Assignment, seed: bytes | None = None) -> dict[str, bytes]:
     """A course of this one assignment. It keeps its seed, so that grading again agrees."""
-    return assignment.suite_files() | {SEED: seed or secrets.token_hex(16).encode()}
+    return assignment.files() | {SEED: seed or secrets.token_hex(16).encode()}
 
 
 def grade_sealed(
@@ -29,6 +29,6 @@ def grade_sealed(
         open_grader(assignment, sandbox, seed) as grader,
     ):
         try:
-            return grader.grade("you", gather(single(work).members(), assignment.spec.limits))
+            return grader.grade(gather(single(work).members(), assignment.spec.limits))
         except UnreadableError as error:
-            return grader.job.ungraded("you", "unreadable", str(error))
+            return grader.job.ungraded("you", Status.UNREADABLE, str(error))

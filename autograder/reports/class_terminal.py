@@ -14,7 +14,7 @@ from autograder.gradebook.records import Outline, Run, summary_of
 from autograder.reports import words
 from autograder.reports.summary import summarise
 from autograder.reports.terminal import MARKS, plain, say
-from autograder.results import SubmissionResult
+from autograder.results import Status, SubmissionResult
 
 MAX_ROWS = 50
 
@@ -81,6 +81,15 @@ def show_list(
         say(console, f"  and {len(entries) - limit} more" if limit and len(entries) > limit else "")
 
 
+def show_holds(console: Console, results: Sequence[SubmissionResult], arguments: str) -> None:
+    """Who has no score for want of something on this machine. `arguments` end each command."""
+    held = [f"{r.student}: {r.problem}" for r in results if r.status is Status.ON_HOLD]
+    show_list(console, "On hold, with no score yet", held)
+    if held:
+        say(console, f"Install what is missing here, and run: autograder grade {arguments}")
+        say(console, f"Or let the result stand as it is: autograder accept {arguments} STUDENT")
+
+
 def show_moves(console: Console, before: dict[str, Run], after: dict[str, Run]) -> None:
     """Whose result has changed, and why."""
     moves = []
@@ -127,7 +136,7 @@ def show_open_cases(
     ]
     show_list(console, "To look at", remarks, MAX_ROWS)
     if with_marks:
-        for status in ("unreadable", "grader_error", "not_graded"):
+        for status in ("on_hold", "unreadable", "grader_error", "not_graded"):
             blank = [x.person.id for x in lines if x.status == status and x.score is None]
             show_list(console, f"No grade, {words.LABELS[status]}", blank, MAX_ROWS)
         unmarked = [f"{x.person.id}: {', '.join(x.unmarked)}" for x in lines if x.unmarked]

@@ -2,15 +2,14 @@
 
 from rich.console import Console
 
-from autograder.intake.own import OwnWork
-from autograder.program import place
+from autograder.intake.work import Work
 from autograder.reports.terminal import say, show_submission
-from autograder.results import SubmissionResult
+from autograder.results import SubmissionResult, Verdict
 
 
 def show_progress(console: Console, result: SubmissionResult) -> None:
     show_submission(console, result)
-    passed = sum(exercise.status == "passed" for exercise in result.exercises)
+    passed = sum(exercise.status is Verdict.PASSED for exercise in result.exercises)
     total = len(result.exercises)
     console.print()
     say(console, f"[{'#' * passed:.<{total}}] {passed} of {total} exercises pass.")
@@ -18,33 +17,31 @@ def show_progress(console: Console, result: SubmissionResult) -> None:
     say(console, f"{result.file}: {points} on the public tests.", "bold")
 
 
-def next_step(work: OwnWork, result: SubmissionResult) -> str:
+def next_step(work: Work, result: SubmissionResult) -> str:
     for exercise in result.exercises:
-        if exercise.status != "passed":
-            verb = "write" if exercise.status == "not_attempted" else "mend"
-            program = work.loaded.program
-            own = [
-                f" ({place(statement.file, statement.line)})"
-                for statement in program.statements
-                if exercise.name in statement.binds
-            ]
-            return f"Next: {verb} `{exercise.name}`{own[-1] if own else ''}."
-    if len(result.exercises) < len(work.spec.exercises):
+        if exercise.status is not Verdict.PASSED and not exercise.waits_for:
+            verb = "write" if exercise.status is Verdict.NOT_ATTEMPTED else "mend"
+            program = work.program
+            answer = program.statements[program.answer_index(exercise.name)]
+            return f"Next: {verb} `{exercise.name}` ({answer.where})."
+    if len(result.exercises) < len(work.program.spec.exercises):
         return "Next: run `autograder check`, for all exercises."
     if questions := unanswered_questions(work):
         return f"Next: answer the written question `{questions[0]}`."
     return "Next: run `autograder submit`."
 
 
-def unanswered_questions(work: OwnWork) -> list[str]:
+def unanswered_questions(work: Work) -> list[str]:
     answers = work.answers
-    return [question.name for question in work.spec.questions if question.name not in answers]
+    return [
+        question.name for question in work.program.spec.questions if question.name not in answers
+    ]
 
 
-def warnings(work: OwnWork, result: SubmissionResult) -> list[str]:
+def warnings(work: Work, result: SubmissionResult) -> list[str]:
     """What a student should know before handing in."""
-    blank = [e.name for e in result.exercises if e.status == "not_attempted"]
-    failing = [e.name for e in result.exercises if e.status not in ("passed", "not_attempted")]
+    blank = [e.name for e in result.exercises if e.status is Verdict.NOT_ATTEMPTED]
+    failing = [e.name for e in result.exercises if e.score < e.max_score and e.name not in blank]
     return [
         f"Warning: {what}: {', '.join(names)}."
         for what, names in (

@@ -29,7 +29,7 @@ def summarise(exercises: Mapping[str, float], briefs: Sequence[ResultSummary]) -
     bins = Counter(min(BINS - 1, int(BINS * score / most)) for score in scores)
     verdicts: dict[str, Counter[str]] = {name: Counter(passed=len(scores)) for name in exercises}
     mistakes: Counter[tuple[str, str]] = Counter()
-    for brief in briefs:
+    for brief in (brief for brief in briefs if brief.score is not None):
         for name in brief.lost.keys() & verdicts.keys():
             status, diagnosis = brief.lost[name]
             verdicts[name][status] += 1

@@ -3,6 +3,7 @@
 from autograder.gradebook.ledger import StudentGrade
 from autograder.gradebook.records import Run
 from autograder.results import ExerciseResult
+from autograder.spec import listed
 
 MAX_FAILURES = 2
 LABELS = {
@@ -14,6 +15,7 @@ LABELS = {
     "forbidden": "used a banned shortcut",
     "not_attempted": "not attempted",
     "graded": "graded",
+    "on_hold": "on hold",
     "unreadable": "unreadable",
     "missing": "missing",
     "grader_error": "grader error",
@@ -31,9 +33,9 @@ def points(score: float | None) -> str:
 def remark(result: ExerciseResult) -> str:
     """How the exercise's prerequisites bear on its verdict."""
     if result.stand_ins:
-        return f"Graded with a correct {_listed(result.stand_ins)}."
+        return f"Graded with a correct {listed(result.stand_ins)}."
     if result.waits_for:
-        return f"It needs {_listed(result.waits_for)}. Get that to pass first."
+        return f"It needs {listed(result.waits_for)}. Get that to pass first."
     return ""
 
 
@@ -70,8 +72,3 @@ def more_failures(result: ExerciseResult) -> str:
 def visible(text: str) -> str:
     """Text with nothing in it that a terminal would obey."""
     return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
-
-
-def _listed(names: tuple[str, ...]) -> str:
-    *others, last = [f"`{name}`" for name in names]
-    return f"{', '.join(others)} and {last}" if others else last

@@ -12,8 +12,8 @@ from autograder.gradebook import marks, records
 from autograder.gradebook.groups import failure_groups
 from autograder.gradebook.ledger import Ledger
 from autograder.gradebook.work import Work, load_work
-from autograder.intake.cells import read_cells
-from autograder.intake.files import in_memory, read_code
+from autograder.intake.files import unpack
+from autograder.loading.cells import is_code, read_cells, sources
 from autograder.reports.summary import summarise
 from autograder.review import render
 from autograder.spec import Limits
@@ -186,13 +186,10 @@ def _sources(submission: int) -> Iterator[tuple[str, int, Markup]]:
     """Each script or code cell: its name, its number of lines and its code."""
     room = render.MAX_HIGHLIGHTED
     with suppress(UnreadableError):
-        files = read_code(in_memory(records.submitted_files(g.book, submission)[0]), Limits())
-        for name, data in files.items():
+        files = unpack(records.submitted_files(g.book, submission)[0], Limits()).files
+        for name in filter(is_code, files):
             with suppress(UnreadableError):
-                for cell in read_cells(name, data, Limits()):
-                    room -= len(cell.text)
-                    yield (
-                        cell.file.strip("<>"),
-                        cell.text.rstrip().count("\n") + 1,
-                        render.code(cell.text.rstrip(), room > 0),
-                    )
+                for file, text in sources(read_cells(name, files[name])).items():
+                    room -= len(text)
+                    text = text.rstrip()[: Limits().code_kb * 1024]
+                    yield file.strip("<>"), text.count("\n") + 1, render.code(text, room > 0)

@@ -1,23 +1,26 @@
 """Notice when an exercise calls a routine that it is meant to write.
 
-A ban is a package (`scipy`), a routine (`numpy.gradient`), or a pattern of names for torch
-(`torch.*softmax*`), which matches under every alias because torch reports its own calls.
-What torch writes in plain Python it does not report, so that is banned as a routine, by its path.
+A ban is a package (`scipy`), a routine (`numpy.gradient`), a built-in (`sorted`, `list.sort`), or
+a pattern of names for torch (`torch.*softmax*`), which matches under every alias because torch
+reports its own calls. What torch writes in plain Python it does not report, so that is banned as
+a routine, by its path.
 """
 
+import builtins
 import importlib
 import importlib.abc
 import importlib.util
 import sys
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack, nullcontext
+import threading
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import ExitStack
 from fnmatch import fnmatchcase
 from functools import cache
 from importlib.machinery import ModuleSpec
-from types import ModuleType
+from types import FrameType, ModuleType
 from typing import Any, NoReturn, TypeVar
 
-from autograder.spec import describe_ban
+from autograder.spec import describe_ban, is_builtin
 
 T = TypeVar("T")
 
@@ -31,21 +34,46 @@ class Forbidden(BaseException):
 
 
 class Bans(importlib.abc.MetaPathFinder, importlib.abc.Loader):
-    """In place from construction until `close`, and felt only while the answer is running."""
+    """Set up before a program runs, so that its aliases are covered, and removed by `close`.
 
-    def __init__(self, bans: Sequence[str], live: dict[str, Any] | None = None) -> None:
+    A banned package is replaced outright. Any other ban is felt only while the answer to an
+    exercise that has it is running, in whatever thread.
+    """
+
+    def __init__(
+        self,
+        packages: Sequence[str] = (),
+        others: Sequence[str] = (),
+        own_files: Collection[str] = (),
+        live: dict[str, Any] | None = None,
+    ) -> None:
         """`live` holds globals that were bound before the bans were in place."""
-        self.live = live or {}
-        self.packages = [ban for ban in bans if "." not in ban]
-        self.patterns = tuple(ban for ban in bans if ban.rpartition(".")[0] == "torch")
+        self.packages, self.own_files, self.live = packages, own_files, live or {}
+        self.current: Sequence[str] = ()
+        self.patterns: tuple[str, ...] = ()
+        self.builtins: list[str] = []
         self.tripped: Forbidden | None = None
         self.active = False
         self._undo = ExitStack()
+        self._shadows = self._undo.enter_context(ExitStack())
         self.close = self._undo.close
         self._replace_packages()
-        for ban in bans:
-            if "." in ban and ban not in self.patterns:
+        for ban in others:
+            if not is_builtin(ban) and not _is_pattern(ban):
                 self._replace_routine(ban)
+        self._watch_threads(any(map(_is_pattern, others)), any(map(is_builtin, others)))
+
+    def enforce(self, bans: Sequence[str], namespaces: Iterable[dict[str, Any]]) -> None:
+        """Start an exercise. `namespaces` are the globals of the student's modules."""
+        self.current, self.tripped = bans, None
+        self.patterns = tuple(filter(_is_pattern, bans))
+        self.builtins = list(filter(is_builtin, bans))
+        self._shadows.close()
+        # The profiler sees neither a call of a type, nor one that comes from C, as with `map`.
+        for namespace in namespaces:
+            for ban in (ban for ban in self.builtins if "." not in ban and ban not in namespace):
+                namespace[ban] = self._shadow(ban)
+                self._shadows.callback(namespace.pop, ban, None)
 
     def trip(self, ban: str) -> NoReturn:
         self.tripped = Forbidden(ban)
@@ -55,11 +83,18 @@ class Bans(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         """Watching torch slows each of its calls, so it is left off where no input is at hand."""
         __tracebackhide__ = True
         before, self.active = self.active, active
+        profiler = sys.getprofile()
         try:
-            with _watcher()(self) if watch_torch and self.patterns else nullcontext():
+            if self.builtins:
+                sys.setprofile(self._profile)
+            if not (watch_torch and self.patterns):
+                return function()
+            with _watcher()(self):
                 return function()
         finally:
             self.active = before
+            if self.builtins:
+                sys.setprofile(profiler)
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
         if name.partition(".")[0] in self.packages:
@@ -71,6 +106,47 @@ class Bans(importlib.abc.MetaPathFinder, importlib.abc.Loader):
 
     def exec_module(self, module: ModuleType) -> None:
         """A tripwire has no code of its own."""
+
+    def _watch_threads(self, for_torch: bool, for_builtins: bool) -> None:
+        """torch's watcher and the profiler each hold in one thread, so new threads get theirs."""
+
+        def at_start(frame: FrameType, event: str, argument: Any) -> None:
+            sys.setprofile(self._profile if for_builtins else None)
+            if for_torch:
+                _watcher()(self).__enter__()
+
+        if for_torch or for_builtins:
+            self._undo.callback(threading.setprofile, threading.getprofile())
+            threading.setprofile(at_start)
+
+    def _profile(self, frame: FrameType, event: str, called: Any) -> None:
+        """Libraries may use the built-ins, as `Counter.most_common` uses `sorted`."""
+        if event == "c_call" and self.active and frame.f_code.co_filename in self.own_files:
+            for ban in self.builtins:
+                name, _, method = ban.partition(".")
+                real = getattr(builtins, name)
+                owner = called.__self__ if method == called.__name__ else None
+                if (owner is real or isinstance(owner, real)) if method else called is real:
+                    self.trip(ban)
+
+    def _shadow(self, ban: str) -> Any:
+        real, guarded = getattr(builtins, ban), self._guarded(ban, getattr(builtins, ban))
+        if not isinstance(real, type):
+            return guarded
+        behaviour = {
+            "__call__": lambda _, *args, **kwargs: guarded(*args, **kwargs),
+            "__instancecheck__": lambda _, value: isinstance(value, real),
+            "__getattr__": lambda _, name: getattr(real, name),
+            "__eq__": lambda own, other: other is own or other is real,
+            "__hash__": lambda _: hash(real),
+        }
+        return type("Banned", (type,), behaviour)(ban, (), {})
+
+    def _guarded(self, ban: str, real: Callable[..., Any]) -> Callable[..., Any]:
+        def guarded(*args: Any, **kwargs: Any) -> Any:
+            return self.trip(ban) if self.active and ban in self.current else real(*args, **kwargs)
+
+        return guarded
 
     def _replace_packages(self) -> None:
         def remove() -> dict[str, ModuleType]:
@@ -108,14 +184,16 @@ class Bans(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         elif home and home is not module and vars(home).get(name) is real:
             owners.append(home)
 
-        def guarded(*args: Any, **kwargs: Any) -> Any:
-            return self.trip(ban) if self.active else real(*args, **kwargs)
-
+        guarded = self._guarded(ban, real)
         for owner in owners:
             setattr(owner, name, guarded)
             self._undo.callback(setattr, owner, name, real)
         for alias in [alias for alias, value in self.live.items() if value is real]:
             self._rebind(alias, guarded)
+
+
+def _is_pattern(ban: str) -> bool:
+    return ban.rpartition(".")[0] == "torch"
 
 
 def _module_of(value: Any) -> str:

@@ -7,17 +7,13 @@ from pathlib import Path
 from typing import Any
 
 import cloudpickle
-import msgspec
 
 from autograder.errors import GraderError, UserError
-from autograder.program import Program
 from autograder.sandbox.faults import RemoteError, Stopped
 from autograder.sandbox.launcher import NoConfinementError, Sandbox
 from autograder.sandbox.transport import SocketTransport
 from autograder.spec import Limits
 from autograder.values import wire
-
-EMPTY = Program("canary", (), {}, {}, {}, frozenset(), frozenset())
 
 
 def prove_confinement(sandbox: Sandbox, secrets: Sequence[Path]) -> None:
@@ -91,7 +87,6 @@ def _in_child(sandbox: Sandbox, function: Callable[..., Any], *args: Any) -> Any
         closing(sandbox.launcher()) as launcher,
         closing(SocketTransport(launcher, limits)) as transport,
     ):
-        transport.tell("load", wire.pack((msgspec.msgpack.encode(EMPTY), False, "cpu")))
         try:
             return wire.unpack(transport.ask("call", request, lambda key, arguments: None))
         except (Stopped, RemoteError) as error:

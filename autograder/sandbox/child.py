@@ -5,11 +5,15 @@ import os
 import socket
 import struct
 import sys
-from contextlib import suppress
+import tempfile
+from collections.abc import Sequence
+from contextlib import nullcontext
+from pathlib import Path
 from typing import Any, NoReturn
 
-from autograder.sandbox.executor import Executor
+from autograder.sandbox.executor import ONE_WAY, Executor
 from autograder.sandbox.faults import Fault
+from autograder.sandbox.guard import Guard
 from autograder.spec import MB, Limits
 from autograder.values import wire
 
@@ -39,6 +43,7 @@ class _Output(io.RawIOBase):
 
     def capture(self) -> None:
         self.room = self.limit
+        self.kept.clear()
         sys.stdout = sys.stderr = io.TextIOWrapper(self, "utf-8", "replace", write_through=True)
 
     def close(self) -> None:
@@ -51,8 +56,7 @@ class _Child:
         self.reader = channel.makefile("rb")
         self.limits = limits
         self.output = _Output(limits.output_kb * 1024)
-        self.executor = Executor(self.call_back)
-        self.scratch = os.getcwd()
+        self.executor = Executor(self.call_back, Path.cwd())
         self.deferred: BaseException | None = None
 
     def serve(self) -> tuple[str, Any]:
@@ -62,42 +66,32 @@ class _Child:
             if operation in ("returned", "refused"):
                 return operation, packed
             try:
-                if operation in ("load", "open", "begin"):
+                if operation in ONE_WAY:
                     self.prepare(operation, packed)
                 elif self.deferred:
                     raise self.deferred
-                elif operation == "play":
-                    self.send("ok", self.play(packed))
                 else:
                     self.send("ok", self.executor.handle(operation, packed))
             except BaseException as error:
                 self.send("fault", self.executor.fault(error))
         os._exit(0)
 
-    def play(self, requests: list[bytes]) -> list[bytes]:
-        """The replies, up to the first that is a fault."""
-        replies = []
-        try:
-            for request in requests:
-                replies.append(wire.encode(["ok", self.executor.handle(*wire.decode(request))]))
-        except BaseException as error:
-            replies.append(wire.encode(["fault", self.executor.fault(error)]))
-        return replies
-
     def prepare(self, operation: str, packed: Any) -> None:
         """These requests get no reply, so an error waits for one that does."""
-        if operation == "open":
+        if operation == "load":
             self.deferred = None
+        if operation in ("load", "open"):
             self.output.capture()
         try:
-            with suppress(OSError):
-                os.chdir(self.scratch)
             self.executor.handle(operation, packed)
         except BaseException as error:
             self.deferred = error
 
-    def call_back(self, key: int, packed: Any) -> Any:
+    def call_back(self, key: int | None, packed: Any) -> Any:
+        """Without a key it is a notice, which gets no reply."""
         self.send("callback", [key, packed])
+        if key is None:
+            return None
         outcome, result = self.serve()
         if outcome == "refused":
             raise ValueError(result)
@@ -110,10 +104,13 @@ class _Child:
         self.channel.sendall(HEADER.pack(len(data)) + data)
 
 
-def serve(channel: socket.socket, limits: Limits) -> NoReturn:
+def serve(channel: socket.socket, limits: Limits, guarded: Sequence[str] | None) -> NoReturn:
+    """In the working directory, which is the scratch folder. `guarded` is for a `Guard` to hide."""
     try:
         channel.setblocking(True)
-        _Child(channel, limits).serve()
+        tempfile.tempdir = os.environ["HOME"] = os.environ["TMPDIR"] = os.getcwd()
+        with nullcontext() if guarded is None else Guard(Path.cwd(), guarded).on():
+            _Child(channel, limits).serve()
     finally:
         os._exit(1)
 

@@ -1,33 +1,37 @@
-"""The submission's end of a session: carry out requests on its code.
+"""The child's end of the RPC: carry out the grader's requests on the submission's code.
 
 Nothing here is trusted. A submission can replace any of it, and gains only what it could have
 had by returning other values.
 """
 
 import inspect
-import linecache
-import marshal
 import operator
+import os
 import pickle
 import random
-import sys
+import shutil
 import traceback
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
+from pathlib import Path
 from types import MappingProxyType, ModuleType
-from typing import Any, cast
+from typing import Any
 
 import msgspec
 import numpy as np
 
-from autograder.program import Program
+from autograder.loading.cells import quote
+from autograder.loading.interpreter import CompiledProgram, Interpreter, LeftOutError
+from autograder.loading.statements import Place
 from autograder.sandbox import standin
 from autograder.sandbox.bans import Bans, Forbidden
-from autograder.sandbox.faults import Fault
-from autograder.sandbox.namespace import Modules
+from autograder.sandbox.faults import Fault, FaultKind
 from autograder.values import wire
 
+ONE_WAY = ("configure", "load", "open", "begin")  # these requests get no reply
 MAX_TEXT = 4000
+MAX_ERRORS = 200
 
 
 class Graded:
@@ -41,74 +45,88 @@ class Graded:
 
 
 class Executor:
-    program: Program
-    modules: Modules | None = None
+    """Each public method is a request that a `Session` can make."""
 
     def __init__(
-        self, call_back: Callable[[int, Any], Any], live: dict[str, Any] | None = None
+        self,
+        call_back: Callable[[int | None, Any], Any],
+        home: Path | dict[str, Any],
+        fatal: tuple[type[BaseException], ...] = (),
     ) -> None:
-        """With `live`, a notebook's globals, definitions come from there and not from a program."""
-        self.call_back, self.live = call_back, live
+        """`home` is an empty scratch folder to run programs in, or a notebook's live globals."""
+        self.call_back, self.home, self.fatal = call_back, home, fatal
+        self.program = CompiledProgram("")
+        self.interpreter: Interpreter | None = None
         self.objects: list[Any] = []
-        self.bans = Bans(())
+        self.bans = Bans()
         self.device = "cpu"
         self.tensors: ModuleType | None = None
         self.place: Callable[[np.ndarray], Any] | None = None
         self.in_backward = False
-        self.recursion_limit = sys.getrecursionlimit()
+        self._undo = ExitStack()
+        self.close = self._undo.close
 
     def handle(self, operation: str, packed: Any) -> Any:
         """Carry out one request. Its result is packed; its exceptions are the caller's."""
         __tracebackhide__ = True
         self.in_backward = False
-        if operation in ("load", "open", "begin"):
+        if operation in ONE_WAY:
             return getattr(self, operation)(*self.unpack(packed))
         try:
-            # Naming a definition runs its statements.
-            arguments = self.bans.run(partial(self.unpack, packed))
-            result = self.pack(getattr(self, operation)(*arguments))
+            result = self.pack(getattr(self, operation)(*self.unpack(packed)))
         finally:
             tripped, self.bans.tripped = self.bans.tripped, None
             if tripped:  # even if the answer caught it
                 raise tripped
         return result
 
-    def load(self, program: bytes, uses_torch: bool, device: str) -> None:
-        self.program = msgspec.msgpack.decode(program, type=Program)
+    def configure(self, uses_torch: bool, device: str) -> None:
         self.device = device
         if uses_torch:
             from autograder.sandbox import tensors
 
             self.tensors, self.place = tensors, tensors.placer(device)
-        for file, text in self.program.sources.items():
-            linecache.cache[file] = (len(text), None, text.splitlines(keepends=True), file)
 
     def start_device(self, slot: int, memory_mb: int) -> None:
         assert self.tensors is not None
         self.tensors.start_device(self.device, slot, memory_mb)
 
-    def open(self, banned: list[str], stand_ins: dict[str, tuple[list[str], Any]]) -> None:
-        """Start an exercise on a fresh copy of the program."""
+    def load(
+        self, program: bytes, packages: list[str], bans: list[str], stand_ins: dict[str, Any]
+    ) -> None:
         self.close()
-        self.modules = Modules(self.program)
-        self.bans = Bans(banned, self.live)
-        vars(self.modules.main.module).update(self.live or {})
-        replaced: dict[str, Any] = {}
-        for name, (methods, remote) in stand_ins.items():
-            if methods:
-                replaced[name] = standin.module(self._stub_class(name, stand_ins), methods, remote)
-            else:
-                replaced[name] = standin.function(remote, self.tensors is not None)
-            self.modules.main.replace(replaced)
+        self.program = msgspec.msgpack.decode(program, type=CompiledProgram)
+        live = self.home if isinstance(self.home, dict) else None
+        self.bans = Bans(packages, bans, {*self.program.sources, *self.program.files}, live)
+        self._undo.callback(self.bans.close)
+        if self.tensors:
+            self._undo.enter_context(self.tensors.interpreted())
+        if isinstance(self.home, Path):
+            if self.interpreter:
+                empty_folder(self.home)
+            install = standin.StandIns(stand_ins, self.tensors is not None).install
+            announce = partial(self.call_back, None)
+            self.interpreter = Interpreter(self.program, self.home, announce, install, self.fatal)
+            self._undo.callback(self.interpreter.close)
+            self.begin(0)
 
-    def close(self) -> None:
-        sys.setrecursionlimit(self.recursion_limit)
-        self.bans.close()
-        if self.modules:
-            self.modules.close()
+    def run(self, stop: int) -> list[tuple[Place, tuple[Any, ...]]]:
+        if not self.interpreter:
+            return []
+        self.bans.enforce((), ())
+        self.interpreter.run(stop)
+        self.bans.tripped = None  # an experiment may use a banned package, and only fails
+        errors, self.interpreter.errors = self.interpreter.errors[:MAX_ERRORS], []
+        return [(place, msgspec.structs.astuple(self.fault(error))) for place, error in errors]
+
+    def rebound(self, names: list[str]) -> list[str]:
+        return self.interpreter.rebound(names) if self.interpreter else []
+
+    def open(self, banned: list[str]) -> None:
+        live = [self.home] if isinstance(self.home, dict) else []
+        self.bans.enforce(banned, self.interpreter.namespaces if self.interpreter else live)
 
     def begin(self, seed: int) -> None:
-        """Start a test."""
         self.objects.clear()
         random.seed(seed)
         np.random.seed(seed)
@@ -167,9 +185,11 @@ class Executor:
 
     def fault(self, error: BaseException) -> Fault:
         if isinstance(error, wire.WireError):
-            return Fault("unsendable", message=str(error))
-        if self.modules:
-            error = self.modules.main.root_cause(error)
+            return Fault(FaultKind.UNSENDABLE, message=str(error))
+        if self.interpreter:
+            error = self.interpreter.root_cause(error)
+        if isinstance(error, LeftOutError):
+            return Fault(FaultKind.LEFT_OUT, "", *error.args)
         # Summaries read no source until asked, which matters after a runaway recursion.
         frames = [
             (f.f_code.co_filename, line) for f, line in traceback.walk_tb(error.__traceback__)
@@ -179,33 +199,30 @@ class Executor:
         own = [frame for frame in frames if frame[0] in self.program.sources]
         file, line = own[-1] if own else ("", 0)
         if isinstance(error, Forbidden):
-            return Fault("forbidden", error.ban, file, line)
+            return Fault(FaultKind.FORBIDDEN, error.ban, file, line)
         kind = next(base for base in type(error).__mro__ if base.__module__ == "builtins")
         message = _clean(traceback.format_exception_only(error)[-1].strip())
-        steps = [
-            f"{file}, line {line}: {self.program.quote(file, line)}" for file, line in own[-8:]
-        ]
+        steps = [f"{f}, line {n}: {quote(self.program.sources, f, n)}" for f, n in own[-8:]]
+        name = str(getattr(error, "name", None) or "")
+        if isinstance(error, AttributeError) and isinstance(error.obj, ModuleType):
+            name = f"{error.obj.__name__}.{name}"
         return Fault(
-            "backward" if self.in_backward else "raised",
+            FaultKind.BACKWARD if self.in_backward else FaultKind.RAISED,
             kind.__name__,
             file,
             line,
-            _clean(str(getattr(error, "name", None) or "")),
+            _clean(name),
             message,
             _clean("\n".join([*steps, message])),
         )
 
-    def _stub_class(self, name: str, stand_ins: dict[str, Any]) -> type:
-        assert self.modules is not None
-        main, stub = self.modules.main, self.program.stubs[name]
-        bound = {bound for statement in main.statements for bound in statement.binds}
-        for other in bound.intersection(stub.reads).difference(stand_ins):
-            try:
-                main.get(other)
-            except Exception:  # it is reported if the class turns out to need it
-                continue
-        exec(marshal.loads(cast(bytes, stub.code)), vars(main.module))
-        return vars(main.module)[name]
+    def _lookup(self, name: str) -> Any:
+        __tracebackhide__ = True
+        if self.interpreter:
+            return self.interpreter.lookup(name)
+        if not isinstance(self.home, dict) or name not in self.home:
+            raise NameError(f"name {name!r} is not defined", name=name)
+        return self.home[name]
 
     def _keep(self, value: Any) -> list[Any]:
         self.objects.append(value)
@@ -229,8 +246,15 @@ class Executor:
                 return lambda *args, **kwargs: self._use_callback(key, args, kwargs)
             case "shipped":  # from the grader, never from a submission
                 return pickle.loads(key)
-        assert self.modules is not None
-        return self.modules.main.get(key) if kind == "name" else Graded(self.modules.main.get)
+        return self._lookup(key) if kind == "name" else Graded(self._lookup)
+
+
+def empty_folder(scratch: Path) -> None:
+    for entry in list(os.scandir(scratch)):
+        if entry.is_dir(follow_symlinks=False):
+            shutil.rmtree(entry, ignore_errors=True)
+        else:
+            os.unlink(entry)
 
 
 def _clean(text: str) -> str:

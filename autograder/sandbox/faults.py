@@ -1,15 +1,27 @@
 """The ways in which a request to a submission can end without an answer."""
 
-from typing import Literal
+from enum import StrEnum, auto
 
 from msgspec import Struct
+
+from autograder.results import Verdict
+
+
+class FaultKind(StrEnum):
+    """Where an exception comes from."""
+
+    RAISED = auto()
+    BACKWARD = auto()  # from the backward pass
+    FORBIDDEN = auto()
+    UNSENDABLE = auto()  # the result cannot cross
+    LEFT_OUT = auto()  # a name has no value, since the statement that binds it was not run
 
 
 class Fault(Struct, frozen=True, array_like=True):
     """An exception, as the submission's process reports it. No field can be trusted."""
 
-    kind: Literal["raised", "backward", "forbidden", "unsendable"]
-    type: str = ""  # the nearest built-in class; for "forbidden", the ban
+    kind: FaultKind
+    type: str = ""  # the nearest built-in class; if forbidden, the ban
     file: str = ""
     line: int = 0
     name: str = ""  # the name or module that was not found
@@ -24,7 +36,7 @@ class SubmissionError(BaseException):
 class Stopped(SubmissionError):
     """The process has ended, or has been ended. The message is ours and is safe to show."""
 
-    def __init__(self, status: Literal["timeout", "crashed"], message: str) -> None:
+    def __init__(self, status: Verdict, message: str) -> None:
         super().__init__(message)
         self.status = status
 

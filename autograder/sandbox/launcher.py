@@ -7,10 +7,9 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
-from multiprocessing.process import BaseProcess
-from multiprocessing.synchronize import Event
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from multiprocessing.connection import Connection
 from typing import Protocol
 
 import msgspec
@@ -31,19 +30,26 @@ UNCONFINED_ADVICE = (
 
 
 class Settings(msgspec.Struct, frozen=True):
+    """How a sandbox's child processes are set up."""
+
     libraries: tuple[str, ...] = ()
     hidden: tuple[str, ...] = ()  # resolved paths
     confined: bool = True
     gpu: bool = False
     may_change_user: bool = False  # if root finds no Landlock, and file modes hide the secrets
+    guarded: bool = False  # a student's own check: unconfined, with a `Guard` against accidents
 
 
 class LauncherReady(msgspec.Struct, frozen=True):
+    """A launcher's first message: its scratch folder, or why it cannot confine."""
+
     scratch: str
     problem: str = ""
 
 
 class NoConfinementError(UserError):
+    """Confinement was asked for, and this machine cannot give it."""
+
     def __init__(self, cause: str) -> None:
         super().__init__(cause)
         self.cause = cause
@@ -53,10 +59,12 @@ class NoConfinementError(UserError):
 
 
 class Launcher(Protocol):
+    """Owns one scratch folder, and runs one child process in it at a time."""
+
     scratch: str
 
-    def start(self, channel: socket.socket, limits: Limits) -> int:
-        """Start a child that serves `channel`, and return its process id."""
+    def start(self, limits: Limits) -> tuple[int, socket.socket]:
+        """Start a child. Returns its process id, and the socket that it serves."""
 
     def stop(self) -> int:
         """End the child, and return its exit code, which is negative for a signal."""
@@ -69,10 +77,17 @@ class Sandbox:
     """Hands out launchers. It can be passed to a worker process."""
 
     settings: Settings
-    control: socket.socket | None
+    control: socket.socket | None  # to the fork server
+    started: list[Launcher] = field(default_factory=list)  # ahead of need
+
+    @property
+    def forks(self) -> bool:
+        return self.control is not None
 
     def launcher(self) -> Launcher:
-        return _ForkLauncher(self.control) if self.control else _SpawnLauncher(self.settings)
+        if self.control:
+            return _ForkLauncher(self.control)
+        return self.started.pop() if self.started else _SpawnLauncher(self.settings)
 
 
 @contextmanager
@@ -81,7 +96,8 @@ def open_sandbox(settings: Settings) -> Iterator[Sandbox]:
     if sys.platform != "linux":
         if settings.confined:
             raise NoConfinementError("this is not Linux.")
-        yield Sandbox(settings, None)
+        with closing(_SpawnLauncher(settings)) as first:
+            yield Sandbox(settings, None, [first])
         return
     ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
     with theirs:
@@ -108,14 +124,14 @@ def open_sandbox(settings: Settings) -> Iterator[Sandbox]:
 def _environment(settings: Settings) -> dict[str, str]:
     environment = {name: os.environ[name] for name in INHERITED if name in os.environ}
     environment |= ONE_THREAD | {"PATH": os.defpath, "MPLBACKEND": "Agg"}
-    environment |= {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1"}
+    environment |= {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "PYTHONBREAKPOINT": "0"}
     environment["GLIBC_TUNABLES"] = "glibc.malloc.hugetlb=1"  # fewer pages for a fork to copy
     return environment if settings.gpu else environment | {"CUDA_VISIBLE_DEVICES": ""}
 
 
 class _ForkLauncher:
     def __init__(self, control: socket.socket) -> None:
-        self.keeper, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        self.remote, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
             self._send(control, b"?", theirs)
         ready = msgspec.json.decode(self._receive(), type=LauncherReady)
@@ -124,18 +140,20 @@ class _ForkLauncher:
             raise NoConfinementError(ready.problem)
         self.scratch = ready.scratch
 
-    def start(self, channel: socket.socket, limits: Limits) -> int:
-        self._send(self.keeper, msgspec.json.encode(limits), channel)
-        return int(self._receive())
+    def start(self, limits: Limits) -> tuple[int, socket.socket]:
+        ours, theirs = socket.socketpair()
+        with theirs:
+            self._send(self.remote, msgspec.json.encode(limits), theirs)
+        return int(self._receive()), ours
 
     def stop(self) -> int:
-        self._send(self.keeper, b"!")
+        self._send(self.remote, b"!")
         return int(self._receive())
 
     def close(self) -> None:
         # Forked workers hold copies of this socket, so closing ours would not be noticed.
-        self.keeper.shutdown(socket.SHUT_RDWR)
-        self.keeper.close()
+        self.remote.shutdown(socket.SHUT_RDWR)
+        self.remote.close()
 
     @staticmethod
     def _send(to: socket.socket, message: bytes, *attached: socket.socket) -> None:
@@ -146,7 +164,7 @@ class _ForkLauncher:
 
     def _receive(self) -> bytes:
         try:
-            if message := self.keeper.recv(65536):
+            if message := self.remote.recv(65536):
                 return message
         except ConnectionError:
             pass
@@ -156,24 +174,19 @@ class _ForkLauncher:
 class _SpawnLauncher:
     """A new interpreter for each child, for systems without a safe fork. It confines nothing."""
 
-    process: BaseProcess
-
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.scratch = ""
+        self._spawn()  # it imports its libraries while the caller does
 
-    def start(self, channel: socket.socket, limits: Limits) -> int:
-        self.folder = tempfile.TemporaryDirectory(prefix="autograder-", ignore_cleanup_errors=True)
-        self.scratch = self.folder.name
-        context = multiprocessing.get_context("spawn")
-        ready = context.Event()
-        arguments = channel, limits, self.settings, self.scratch, ready
-        self.process = context.Process(target=_spawned, args=arguments, daemon=True)
-        self.process.start()
-        while not ready.wait(0.1):  # importing is not charged to an exercise
-            if not self.process.is_alive():
-                raise GraderError("A process for the submission could not be started.")
-        return self.process.pid or 0
+    def start(self, limits: Limits) -> tuple[int, socket.socket]:
+        if not self.process.is_alive():
+            self._spawn()
+        try:
+            self.pipe.send(limits)
+            self.pipe.recv()  # importing is not charged to an exercise
+        except (EOFError, OSError):
+            raise GraderError("A process for the submission could not be started.") from None
+        return self.process.pid or 0, self.channel
 
     def stop(self) -> int:
         self.process.kill()
@@ -182,12 +195,22 @@ class _SpawnLauncher:
         return self.process.exitcode or 0
 
     def close(self) -> None:
-        """There is no keeper to dismiss."""
+        self.stop()
+        self.channel.close()
+
+    def _spawn(self) -> None:
+        self.folder = tempfile.TemporaryDirectory(prefix="autograder-", ignore_cleanup_errors=True)
+        self.scratch = self.folder.name
+        context = multiprocessing.get_context("spawn")
+        self.channel, channel = socket.socketpair()
+        self.pipe, pipe = context.Pipe()
+        with channel, pipe:
+            arguments = channel, pipe, self.settings, self.scratch
+            self.process = context.Process(target=_spawned, args=arguments, daemon=True)
+            self.process.start()
 
 
-def _spawned(
-    channel: socket.socket, limits: Limits, settings: Settings, scratch: str, ready: Event
-) -> None:
+def _spawned(channel: socket.socket, pipe: Connection, settings: Settings, scratch: str) -> None:
     environment = _environment(settings)
     os.environ.clear()
     os.environ.update(environment)
@@ -197,5 +220,6 @@ def _spawned(
         __import__(library)
     os.chdir(scratch)
     child.silence()
-    ready.set()
-    child.serve(channel, limits)
+    limits = pipe.recv()
+    pipe.send("ready")
+    child.serve(channel, limits, settings.hidden if settings.guarded else None)

@@ -1,52 +1,62 @@
-"""A place for one program at a time, whose process is started when it is needed."""
+"""Where a program runs: in a child process that can be replaced, or in this very process."""
 
 from contextlib import suppress
+from typing import Any
 
 from autograder.errors import GraderError
-from autograder.program import Program
 from autograder.sandbox.launcher import Launcher, Sandbox
 from autograder.sandbox.session import Session
-from autograder.sandbox.transport import SocketTransport
+from autograder.sandbox.transport import InProcessTransport, SocketTransport
 from autograder.spec import Spec
 
 
 class ChildProcess:
+    """Holds one process at a time. Call `stop` between two students."""
+
     def __init__(self, sandbox: Sandbox, spec: Spec, device: str = "cpu") -> None:
         self.sandbox, self.spec, self.device = sandbox, spec, device
-        self.slot = 0  # seats with consecutive slots use different GPUs
+        self.slot = 0  # processes with consecutive slots use different GPUs
         self._launcher: Launcher | None = None
         self._session: Session | None = None
-        self._program: Program | None = None
 
-    @property
-    def is_fresh(self) -> bool:
-        """Whether the next request goes to a process in which nothing has run."""
-        return not (self._session and self._session.transport.alive and self._session.used)
-
-    def session(self, program: Program) -> Session:
-        """The running process, with `program` loaded. Call `vacate` between two students."""
+    def session(self) -> Session:
+        """With the running process, or else with a new one."""
         if self._session is None or not self._session.transport.alive:
             self._launcher = self._launcher or self.sandbox.launcher()
-            self._session = Session(
-                SocketTransport(self._launcher, self.spec.limits), self.spec, self.device
-            )
-            self._program = None
-        if program is not self._program:
-            self._session.load(program)
-            if self._program is None and self.device != "cpu" and self.spec.uses_torch:
+            transport = SocketTransport(self._launcher, self.spec.limits)
+            self._session = Session(transport, self.spec, self.device)
+            if self.device != "cpu" and self.spec.uses_torch:
                 self._session.start_device(self.slot)
-            self._program = program
         return self._session
 
-    def vacate(self) -> None:
+    def refresh(self) -> None:
+        """Be rid of what has run. Only a student's own check, where it cannot fork, makes do."""
+        if self.sandbox.forks or not self.sandbox.settings.guarded:
+            self.stop()
+
+    def stop(self) -> None:
         session, self._session = self._session, None
         if session:
             session.close()
 
     def close(self) -> None:
-        """Give the launcher up. The next session opens another."""
+        """Give the launcher up too. The next session opens another."""
         with suppress(GraderError):  # the launcher may be what is broken
-            self.vacate()
+            self.stop()
         launcher, self._launcher = self._launcher, None
         if launcher:
             launcher.close()
+
+
+class ThisProcess:
+    """For a debugger, which must reach the code, and for a notebook's `live` globals."""
+
+    def __init__(self, spec: Spec, live: dict[str, Any] | None = None) -> None:
+        self._session = Session(InProcessTransport(transparent=live is None, live=live), spec)
+        self.close = self._session.close
+
+    def session(self) -> Session:
+        return self._session
+
+    def refresh(self) -> None:
+        """There is no other process to be had. Loading the program again has to do."""

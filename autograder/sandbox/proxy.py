@@ -2,20 +2,23 @@
 
 from collections.abc import Callable, Iterator
 from functools import cached_property, update_wrapper
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import cloudpickle
 
 from autograder.values import wire
 
-if TYPE_CHECKING:
-    from autograder.sandbox.session import Session
+
+class Remote(Protocol):
+    """What a proxy needs of its `Session`."""
+
+    def ask(self, operation: str, *arguments: Any) -> Any: ...
 
 
 class Impl:
     """The code under test. Its attributes are the submission's top-level definitions."""
 
-    def __init__(self, session: "Session") -> None:
+    def __init__(self, session: Remote) -> None:
         self._session = session
 
     def __getattr__(self, name: str) -> "Proxy":
@@ -31,11 +34,11 @@ class Proxy:
     the submission has no say in a comparison.
     """
 
-    _session: "Session"
+    _session: Remote
     _reference: list[Any]
     __array_ufunc__ = None  # makes NumPy leave `array + proxy` to us
 
-    def __init__(self, session: "Session", reference: list[Any]) -> None:
+    def __init__(self, session: Remote, reference: list[Any]) -> None:
         vars(self).update(_session=session, _reference=reference)
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:

@@ -1,6 +1,6 @@
 """The fork server. It is started by exec, imports the libraries once and holds nothing secret.
 
-For each launcher that a worker asks for, it forks a keeper. A keeper runs one child at a time, and
+For each worker that asks, it forks a launcher. A launcher runs one child at a time, and
 cleans up after it even if the grader has been killed. Nothing here may compute with torch or
 touch a GPU: threads and drivers do not survive a fork.
 """
@@ -22,6 +22,7 @@ import msgspec
 import psutil
 
 from autograder.sandbox import child, linux
+from autograder.sandbox.executor import empty_folder
 from autograder.sandbox.launcher import LauncherReady, Settings
 from autograder.spec import Limits
 
@@ -43,19 +44,19 @@ def main() -> None:
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     with tempfile.TemporaryDirectory(prefix="autograder-") as root:
         while descriptors := socket.recv_fds(control, 1, 1)[1]:
-            with socket.socket(fileno=descriptors[0]) as launcher:
+            with socket.socket(fileno=descriptors[0]) as worker:
                 if os.fork() == 0:
                     try:
                         control.close()
-                        _keep(launcher, Path(tempfile.mkdtemp(dir=root)), settings)
+                        _launch_children(worker, Path(tempfile.mkdtemp(dir=root)), settings)
                     finally:
                         os._exit(0)
         with suppress(ChildProcessError):
-            os.wait()  # returns when the last keeper has ended, since SIGCHLD is ignored
+            os.wait()  # returns when the last launcher has ended, since SIGCHLD is ignored
     os._exit(0)  # a tidy exit with torch loaded takes a third of a second
 
 
-def _keep(launcher: socket.socket, scratch: Path, settings: Settings) -> None:
+def _launch_children(worker: socket.socket, scratch: Path, settings: Settings) -> None:
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     confine = None
     try:
@@ -64,36 +65,39 @@ def _keep(launcher: socket.socket, scratch: Path, settings: Settings) -> None:
 
             confine = Confinement(scratch, settings).apply
     except Exception as error:
-        launcher.send(msgspec.json.encode(LauncherReady("", " ".join(str(error).split()))))
+        worker.send(msgspec.json.encode(LauncherReady("", " ".join(str(error).split()))))
         return
     os.chdir(scratch)
-    tempfile.tempdir = os.environ["HOME"] = os.environ["TMPDIR"] = str(scratch)
     # A GPU's driver maps far more than it uses, so there only the watchdog counts memory.
     data = None if settings.gpu else psutil.Process().memory_info().data
     child.silence()
     gc.freeze()
-    launcher.send(msgspec.json.encode(LauncherReady(str(scratch))))
+    worker.send(msgspec.json.encode(LauncherReady(str(scratch))))
     while True:
-        message, descriptors, _, _ = socket.recv_fds(launcher, MESSAGE, 1)
+        message, descriptors, _, _ = socket.recv_fds(worker, MESSAGE, 1)
         if not descriptors:
             return
         limits = msgspec.json.decode(message, type=Limits)
         pid = os.fork()
         if pid == 0:
-            _become_child(descriptors[0], limits, data, confine)
+            _become_child(descriptors[0], limits, data, confine, settings)
         os.close(descriptors[0])
         try:
-            launcher.send(b"%d" % pid)
-            launcher.recv(1)  # the order to stop, or the end of the worker
+            worker.send(b"%d" % pid)
+            worker.recv(1)  # the order to stop, or the end of the worker
         finally:
             os.kill(pid, signal.SIGKILL)
             status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
             _empty(scratch)
-        launcher.send(b"%d" % status)
+        worker.send(b"%d" % status)
 
 
 def _become_child(
-    descriptor: int, limits: Limits, data: int | None, confine: Callable[[], None] | None
+    descriptor: int,
+    limits: Limits,
+    data: int | None,
+    confine: Callable[[], None] | None,
+    settings: Settings,
 ) -> NoReturn:
     try:
         linux.restrain(limits, data)
@@ -101,14 +105,17 @@ def _become_child(
             confine()
         os.closerange(3, descriptor)
         os.closerange(descriptor + 1, 1024)
-        child.serve(socket.socket(socket.AF_UNIX, socket.SOCK_STREAM, 0, descriptor), limits)
+        channel = socket.socket(socket.AF_UNIX, socket.SOCK_STREAM, 0, descriptor)
+        child.serve(channel, limits, settings.hidden if settings.guarded else None)
     finally:
         os._exit(1)
 
 
 def _empty(scratch: Path) -> None:
+    with suppress(OSError, RecursionError):
+        empty_folder(scratch)
     if os.listdir(scratch):
-        # Unlike shutil.rmtree, these cope with any depth and with folders that forbid entry.
+        # These are slow to start, but cope with any depth and with folders that forbid entry.
         subprocess.run(["chmod", "-R", "u+rwX", scratch], check=False)
         subprocess.run(["find", scratch, "-mindepth", "1", "-delete"], check=True)
 

@@ -5,8 +5,10 @@ with an upstream gradient. So the reference keeps no state, and the submission n
 """
 
 import dataclasses
+import marshal
 import random
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from types import SimpleNamespace
 from typing import Any
 
@@ -15,14 +17,39 @@ from autograder.values.wire import map_leaves
 Remote = Callable[[dict[str, Any]], Any]
 
 
-def function(remote: Remote, uses_torch: bool) -> Callable[..., Any]:
+class StandIns:
+    """Takes the place of the student's definitions as the program runs, before anything can alias
+    them, subclass them or compute a table with them."""
+
+    def __init__(
+        self, offered: dict[str, tuple[list[str], bytes, Remote]], uses_torch: bool
+    ) -> None:
+        """For each name: the methods that it answers, the bytecode of its stub, and its callback."""
+        self.offered, self.uses_torch = offered, uses_torch
+        self.built: dict[str, Any] = {}
+
+    def install(self, namespace: dict[str, Any], just_bound: frozenset[str]) -> None:
+        is_main = namespace.get("__name__") == "__main__"
+        for name, (methods, stub, remote) in self.offered.items():
+            if is_main or name in just_bound or name in namespace:
+                if name not in self.built and methods:
+                    with suppress(Exception):  # its base class may be imported further down
+                        exec(marshal.loads(stub), namespace)
+                        self.built[name] = _module(namespace[name], methods, remote)
+                elif name not in self.built:
+                    self.built[name] = _function(remote, self.uses_torch)
+                if name in self.built:
+                    namespace[name] = self.built[name]
+
+
+def _function(remote: Remote, uses_torch: bool) -> Callable[..., Any]:
     def stand_in(*args: Any, **kwargs: Any) -> Any:
         return _call(remote, {"args": args, "kwargs": kwargs}, uses_torch)
 
     return stand_in
 
 
-def module(stub: type[Any], methods: Sequence[str], remote: Remote) -> type:
+def _module(stub: type[Any], methods: Sequence[str], remote: Remote) -> type:
     """The class as it was handed out, with the reference behind its unfinished methods."""
     given_init = stub.__init__
 

@@ -1,6 +1,9 @@
 """The torch side of a submission's process: devices, weights and gradients."""
 
-from collections.abc import Callable, Sequence
+import os
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import numpy as np
@@ -10,10 +13,34 @@ from autograder.values import draws
 from autograder.values.wire import leaves, map_leaves
 
 
+@contextmanager
+def interpreted() -> Iterator[None]:
+    """Make `torch.compile` change nothing. It needs a C++ compiler, and hides calls from bans."""
+    compile, save = torch.compile, torch.save
+
+    def unchanged(model: Any = None, **options: Any) -> Any:
+        return unchanged if model is None else model
+
+    def audited_save(value: Any, file: Any = None, *args: Any, **kwargs: Any) -> None:
+        file = kwargs.pop("f", file)
+        if isinstance(file, str | os.PathLike):  # torch opens it in C++, unseen by the `Guard`
+            sys.audit("open", file, "wb", os.O_WRONLY)
+        save(value, file, *args, **kwargs)
+
+    torch.compile, torch.save = unchanged, audited_save  # type: ignore[assignment]
+    was_used = "torch._dynamo" in sys.modules  # in a notebook's kernel
+    try:
+        with torch.compiler.set_stance("force_eager") if was_used else nullcontext():
+            yield
+    finally:
+        torch.compile, torch.save = compile, save
+
+
 def reset(seed: int, device: str) -> None:
     """Undo the switches that earlier code may have left on."""
     torch.set_grad_enabled(True)
     torch.set_default_dtype(torch.float32)
+    torch.set_default_device(None)
     if device == "cpu":
         torch.default_generator.manual_seed(seed)  # torch.manual_seed is much slower
     else:
@@ -54,7 +81,8 @@ def is_module_class(value: object) -> bool:
 
 
 def is_float(value: object) -> bool:
-    return isinstance(value, torch.Tensor) and value.is_floating_point()
+    """Whether it is a tensor that can have a gradient: a real or a complex one."""
+    return isinstance(value, torch.Tensor) and (value.is_floating_point() or value.is_complex())
 
 
 def floats(value: Any) -> list[torch.Tensor]:
@@ -87,10 +115,12 @@ def track(value: Any) -> tuple[Any, Any]:
 
 def random_upstream(output: Any, seed: str) -> list[torch.Tensor]:
     """A sum of the outputs would not do: for a softmax, its gradient is zero."""
-    return [
-        torch.from_numpy(draws.centred(f"{seed} {index}", tuple(leaf.shape)).astype(np.float32))
-        for index, leaf in enumerate(floats(output))
-    ]
+    upstream = []
+    for index, leaf in enumerate(floats(output)):
+        shape = (*leaf.shape, 2) if leaf.is_complex() else tuple(leaf.shape)
+        drawn = torch.from_numpy(draws.centred(f"{seed} {index}", shape).astype(np.float32))
+        upstream.append(torch.view_as_complex(drawn) if leaf.is_complex() else drawn)
+    return upstream
 
 
 def pull_back(output: Any, upstream: Sequence[torch.Tensor], sources: Any) -> Any:
@@ -100,7 +130,9 @@ def pull_back(output: Any, upstream: Sequence[torch.Tensor], sources: Any) -> An
     with torch.enable_grad():
         # One scalar, because `grad_outputs` makes torch import sympy in every new process.
         terms = [
-            (leaf * weight.to(leaf)).sum()
+            (leaf.conj() * weight.to(leaf)).sum().real
+            if leaf.is_complex()
+            else (leaf * weight.to(leaf)).sum()
             for leaf, weight in zip(floats(output), upstream, strict=True)
             if leaf.requires_grad
         ]

@@ -1,19 +1,23 @@
-"""The two ways to reach a executor: over a socket to a child, or by a call in this process."""
+"""The two ways to reach an `Executor`: over a socket to a child, or by a call in this process."""
 
 import _thread
+import os
 import signal
-import socket
+import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, chdir, contextmanager, nullcontext
+from pathlib import Path, PurePosixPath
 from typing import Any, Protocol
 
 import msgspec
 
+from autograder.results import Verdict
 from autograder.sandbox.child import HEADER
 from autograder.sandbox.executor import Executor
 from autograder.sandbox.faults import Fault, RemoteError, Stopped
+from autograder.sandbox.guard import Guard
 from autograder.sandbox.launcher import Launcher
 from autograder.sandbox.watchdog import TICK, Watchdog
 from autograder.spec import MB, Limits
@@ -28,8 +32,17 @@ class Refused(Exception):
 
 
 class Transport(Protocol):
+    """Carries a session's requests to an `Executor`, and keeps its clock."""
+
     alive: bool
-    output: str  # what the current exercise has printed
+    output: str  # what has been printed since the clock was started
+
+    @property
+    def spent(self) -> float:
+        """The seconds that the process has been charged so far."""
+
+    def expect_files(self, files: Mapping[str, bytes]) -> None:
+        """These will be in the scratch folder, and do not count towards its limits."""
 
     def tell(self, operation: str, packed: Any) -> None:
         """Send a request that has no reply."""
@@ -37,7 +50,7 @@ class Transport(Protocol):
     def ask(self, operation: str, packed: Any, call_back: CallBack) -> Any: ...
 
     def allow(self, seconds: float) -> None:
-        """Start an exercise's clock."""
+        """Start the clock."""
 
     def audit(self) -> None:
         """Raise `Stopped` if the exercise has left more behind than it may."""
@@ -46,17 +59,26 @@ class Transport(Protocol):
 
 
 class SocketTransport:
+    """Starts a child process, and talks to it under the eye of a `Watchdog`."""
+
     def __init__(self, launcher: Launcher, limits: Limits) -> None:
         self.launcher, self.limits = launcher, limits
-        self.channel, theirs = socket.socketpair()
-        with theirs:
-            pid = launcher.start(theirs, limits)
+        pid, self.channel = launcher.start(limits)
         self.watchdog = Watchdog(pid, launcher.scratch, limits)
         self.channel.settimeout(TICK)
         self.outgoing = bytearray()
         self.incoming = bytearray()
         self.alive = True
         self.output = ""
+
+    @property
+    def spent(self) -> float:
+        return self.watchdog.spent
+
+    def expect_files(self, files: Mapping[str, bytes]) -> None:
+        folders = {folder for name in files for folder in PurePosixPath(name).parents}
+        self.watchdog.given_files = len(files) + len(folders)
+        self.watchdog.given_bytes = sum(map(len, files.values()))
 
     def tell(self, operation: str, packed: Any) -> None:
         data = wire.encode([operation, packed])
@@ -71,10 +93,12 @@ class SocketTransport:
                     case [str(kind), content, str(printed)]:
                         self.output = (self.output + printed)[: self.limits.output_kb * 1024]
                     case _:
-                        raise Stopped("crashed", NONSENSE)
+                        raise Stopped(Verdict.CRASHED, NONSENSE)
                 match kind, content:
                     case "ok", _:
                         return content
+                    case "callback", [None, notice]:
+                        call_back(None, notice)
                     case "callback", [key, arguments]:
                         try:
                             self.tell("returned", call_back(key, arguments))
@@ -100,14 +124,14 @@ class SocketTransport:
     def _guarded(self) -> Iterator[None]:
         """A conversation that was cut short cannot be taken up again."""
         if not self.alive:
-            raise Stopped("crashed", "Its process has ended.")
+            raise Stopped(Verdict.CRASHED, "Its process has ended.")
         try:
             yield
         except (ConnectionError, EOFError):
-            raise Stopped("crashed", _ending(self._stop())) from None
+            raise Stopped(Verdict.CRASHED, _ending(self._stop())) from None
         except (wire.WireError, msgspec.ValidationError):
             self._stop()
-            raise Stopped("crashed", NONSENSE) from None
+            raise Stopped(Verdict.CRASHED, NONSENSE) from None
         except BaseException:
             self._stop()
             raise
@@ -158,16 +182,27 @@ class InProcessTransport:
     """
 
     call_back: CallBack
+    guard: Guard | None = None
+    spent = 0.0
 
     def __init__(self, transparent: bool, live: dict[str, Any] | None = None) -> None:
+        """With `live`, a notebook's globals, definitions come from there and no program is run."""
         self.transparent = transparent
-        self.executor = Executor(self._call_back, live)
+        self.undo = ExitStack()
+        if live is None:
+            folder = tempfile.TemporaryDirectory(prefix="autograder-", ignore_cleanup_errors=True)
+            scratch = Path(self.undo.enter_context(folder))
+            self.guard = Guard(scratch, ())
+            self.executor = Executor(self._call_back, scratch, (KeyboardInterrupt,))
+        else:
+            self.executor = Executor(self._call_back, live)
+        self.undo.callback(self.executor.close)
+        self.folder = os.getcwd()  # the program's; ours is put back after each request
         self.alive = True
         self.output = ""
         self.seconds = self.deadline = 0.0
         self.running = self.expired = False
         self.closed = threading.Event()
-        self.undo = ExitStack()
         if not transparent:
             # The time limit arrives as Ctrl-C does, which a background job is told to ignore.
             if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
@@ -175,17 +210,20 @@ class InProcessTransport:
                 self.undo.callback(signal.signal, signal.SIGINT, signal.SIG_IGN)
             threading.Thread(target=self._watch, daemon=True).start()
 
+    def expect_files(self, files: Mapping[str, bytes]) -> None:
+        """Nothing is counted here."""
+
     def tell(self, operation: str, packed: Any) -> None:
-        self.executor.handle(operation, packed)
+        self._handle(operation, packed)
 
     def ask(self, operation: str, packed: Any, call_back: CallBack) -> Any:
         __tracebackhide__ = True
         self.call_back = call_back
         if self.transparent:
-            return self.executor.handle(operation, packed)
+            return self._handle(operation, packed)
         try:
             self.running = True
-            return self.executor.handle(operation, packed)
+            return self._handle(operation, packed)
         except Stopped:
             raise
         except BaseException as error:
@@ -194,7 +232,7 @@ class InProcessTransport:
             if not self.expired:
                 raise
             raise Stopped(
-                "timeout", f"It was stopped after the limit of {self.seconds:g} s."
+                Verdict.TIMEOUT, f"It was stopped after the limit of {self.seconds:g} s."
             ) from None
         finally:
             self.running = False
@@ -208,9 +246,17 @@ class InProcessTransport:
     def close(self) -> None:
         self.closed.set()
         self.undo.close()
-        self.executor.close()
 
-    def _call_back(self, key: int, packed: Any) -> Any:
+    def _handle(self, operation: str, packed: Any) -> Any:
+        __tracebackhide__ = True
+        guard = self.guard.on() if self.guard and operation == "run" else nullcontext()
+        with chdir(self.folder), guard:
+            try:
+                return self.executor.handle(operation, packed)
+            finally:
+                self.folder = os.getcwd()
+
+    def _call_back(self, key: int | None, packed: Any) -> Any:
         try:
             return self.call_back(key, packed)
         except Refused as refusal:

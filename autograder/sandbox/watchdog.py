@@ -5,6 +5,7 @@ import time
 
 import psutil
 
+from autograder.results import Verdict
 from autograder.sandbox.faults import Stopped
 from autograder.spec import MB, Limits
 
@@ -15,18 +16,20 @@ AWAKE = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
 
 
 class Watchdog:
-    """An exercise is charged the time that it computes or sleeps."""
+    """Charges a child the time that it computes or sleeps."""
 
     def __init__(self, pid: int, scratch: str, limits: Limits) -> None:
         self.pid, self.scratch, self.limits = pid, scratch, limits
         self.process: psutil.Process | None = None
+        self.given_files = self.given_bytes = 0  # what the submission brings is not counted
+        self.spent = 0.0  # in all, as of the last tick
+        self.cpu: float | None = None  # read at the first tick: many children end before it
+        self.checked = time.monotonic()
         self.allow(limits.seconds)
 
     def allow(self, seconds: float) -> None:
-        self.seconds = seconds
-        self.spent = 0.0
-        self.started = self.checked = time.monotonic()
-        self.cpu: float | None = None  # read at the first tick: most exercises end before it
+        self.seconds, self.started = seconds, time.monotonic()
+        self.deadline = self.spent + seconds + TICK  # the next tick includes what came before
 
     def check(self, waited: bool) -> None:
         """`waited` says that the child was silent for a whole tick."""
@@ -44,23 +47,26 @@ class Watchdog:
             return  # the closed channel will tell
         self.spent += max(0.0 if self.cpu is None else cpu - self.cpu, TICK if asleep else 0.0)
         self.cpu = cpu
-        if self.spent > self.seconds or now - self.started > WALL_FACTOR * self.seconds:
-            raise Stopped("timeout", f"It was stopped after the limit of {self.seconds:g} s.")
+        if self.spent > self.deadline or now - self.started > WALL_FACTOR * self.seconds:
+            raise Stopped(Verdict.TIMEOUT, f"It was stopped after the limit of {self.seconds:g} s.")
         # The kernel's limit misses shared mappings. The margin is for the libraries.
         if memory > (2 * self.limits.memory_mb + 1024) * MB:
-            raise Stopped("crashed", f"It used more than {self.limits.memory_mb} MB of memory.")
+            raise Stopped(
+                Verdict.CRASHED, f"It used more than {self.limits.memory_mb} MB of memory."
+            )
         if threads > self.limits.threads:
-            raise Stopped("crashed", f"It started more than {self.limits.threads} threads.")
+            raise Stopped(Verdict.CRASHED, f"It started more than {self.limits.threads} threads.")
         self.check_scratch()
 
     def check_scratch(self) -> None:
         limits = self.limits
-        count = size = 0
+        count, size = -self.given_files, -self.given_bytes
+        room = limits.scratch_files + self.given_files + 1
         folders = [self.scratch]
         try:
             while folders and count <= limits.scratch_files:
                 with os.scandir(folders.pop()) as entries:
-                    for _, entry in zip(range(limits.scratch_files + 1), entries, strict=False):
+                    for _, entry in zip(range(room), entries, strict=False):
                         count += 1
                         size += entry.stat(follow_symlinks=False).st_size
                         if entry.is_dir(follow_symlinks=False):
@@ -68,7 +74,7 @@ class Watchdog:
         except FileNotFoundError:
             pass  # the child is tidying up
         except OSError:
-            raise Stopped("crashed", "It made a folder that cannot be inspected.") from None
+            raise Stopped(Verdict.CRASHED, "It made a folder that cannot be inspected.") from None
         if count > limits.scratch_files or size > limits.scratch_mb * MB:
             most = f"{limits.scratch_files} files or {limits.scratch_mb} MB"
-            raise Stopped("crashed", f"It wrote more than {most}.")
+            raise Stopped(Verdict.CRASHED, f"It wrote more than {most}.")

@@ -9,51 +9,56 @@ from msgspec import Struct
 from autograder.suite.outcome import Outcome
 from autograder.suite.runner import SuiteRun
 from autograder.values import wire
-from autograder.values.compare import Tolerance, alike, error, scale
+from autograder.values.compare import alike, error, scale
+from autograder.values.mismatch import Kind, Role, Tolerance
 
 # One mistake, written in two ways, rounds in two ways.
 SLACK = 3
 
 
 class Symptom(Struct, frozen=True, array_like=True):
+    """How a known mistake fails one test."""
+
     test: str
-    where: str
+    signature: str
     value: Any  # packed
 
 
 class Fingerprint(Struct, frozen=True, array_like=True):
+    """All the symptoms of a known mistake, and the sentence that names it."""
+
     because: str
     symptoms: tuple[Symptom, ...]
 
 
-def fingerprint(because: str, attempt: SuiteRun) -> Fingerprint:
-    symptoms = (Symptom(f.test, f.where, _packed(f)) for f in attempt.failures)
+def fingerprint(because: str, run: SuiteRun) -> Fingerprint:
+    symptoms = (Symptom(f.test, f.signature, _packed(f)) for f in run.failures)
     return Fingerprint(because, tuple(symptoms))
 
 
-def diagnose(attempt: SuiteRun, known: Sequence[Fingerprint]) -> str | None:
-    """A sentence, if the attempt matches some mistakes and they all say the same."""
-    causes = matches(attempt, known)
+def diagnose(run: SuiteRun, known: Sequence[Fingerprint]) -> str | None:
+    """A sentence, if the run matches some mistakes and they all say the same."""
+    causes = matches(run, known)
     return f"It behaves as if {causes[0]}." if len(causes) == 1 else None
 
 
-def is_telling(attempt: SuiteRun) -> bool:
+def is_telling(run: SuiteRun) -> bool:
     """Wrong values can name a cause. Exceptions, NaN and zeros can only if they are selective."""
-    failures = attempt.failures
-    if not failures or not all(failure.where for failure in failures):
+    failures = run.failures
+    if not failures or not all(failure.signature for failure in failures):
         return False
-    return len(failures) < len(attempt.outcomes) or any(map(_has_values, failures))
+    return len(failures) < len(run.outcomes) or any(map(_has_values, failures))
 
 
-def matches(attempt: SuiteRun, known: Sequence[Fingerprint]) -> list[str]:
-    if not is_telling(attempt):
+def matches(run: SuiteRun, known: Sequence[Fingerprint]) -> list[str]:
+    if not is_telling(run):
         return []
-    failures = attempt.failures
-    places = [(failure.test, failure.where) for failure in failures]
+    failures = run.failures
+    places = [(failure.test, failure.signature) for failure in failures]
     candidates = [
         mistake
         for mistake in known
-        if mistake.because and places == [(s.test, s.where) for s in mistake.symptoms]
+        if mistake.because and places == [(s.test, s.signature) for s in mistake.symptoms]
     ]
     for loosely in (False, True):
         causes = [
@@ -73,12 +78,12 @@ def _packed(failure: Outcome) -> Any:
 def _has_values(failure: Outcome) -> bool:
     if failure.mismatch is None:
         return False
-    if failure.where.startswith("the gradient") or "modifies" in failure.where:
+    if failure.mismatch.subject.role is Role.GRADIENT or failure.mismatch.kind is Kind.MODIFIED:
         return True  # the output was right, which is selective enough
     return any(
         bool(np.any(np.isfinite(leaf) & (leaf != 0)))
-        if isinstance(leaf, np.ndarray | int | float)
-        else isinstance(leaf, str | bytes | set) and bool(leaf)
+        if isinstance(leaf, np.ndarray | float | complex)
+        else isinstance(leaf, int | str | bytes | set) and bool(leaf)
         for leaf in wire.leaves(failure.mismatch.actual)
     )
 

@@ -1,27 +1,37 @@
 """The `expect` fixture."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
 from autograder.errors import GraderError
-from autograder.sandbox.faults import RemoteError
+from autograder.sandbox.faults import FaultKind, RemoteError
+from autograder.sandbox.session import Session
 from autograder.sandbox.transport import NONSENSE
 from autograder.suite import properties, statistics
+from autograder.suite.recording import Recording
 from autograder.suite.slopes import confirm_gradient
-from autograder.values import draws, observe, wire
-from autograder.values.compare import Mismatch, Tolerance, compare, plain, scale
-
-if TYPE_CHECKING:
-    from autograder.suite.context import TestContext
+from autograder.values import draws, wire
+from autograder.values.compare import compare, plain, scale
+from autograder.values.mismatch import Kind, Mismatch, Role, Subject, Tolerance, violation
 
 # A gradient that is zero on paper is rounding noise, so it is judged on its neighbours' scale.
 NEIGHBOUR_SHARE = 0.1
 LARGE_INPUT = 15
+OUTPUT = Subject("the output", Role.OUTPUT)
 
 
+@dataclass(frozen=True, repr=False)
 class Expect:
+    """Checks that record the reference's values, and compare everybody else's with them."""
+
+    _session: Session
+    _recording: Recording
+    _seed: str
+    _tolerance: Tolerance = field(default_factory=Tolerance)
+
     rates = staticmethod(statistics.rates)
     support = staticmethod(statistics.support)
     reaches = staticmethod(statistics.reaches)
@@ -31,21 +41,16 @@ class Expect:
     independent_rows = staticmethod(properties.independent_rows)
     random_only_in_training = staticmethod(properties.random_only_in_training)
 
-    def __init__(self, context: "TestContext", tolerance: Tolerance | None = None) -> None:
-        self._context = context
-        self._tolerance = tolerance or Tolerance()
-
     def within(
         self, relative: float = Tolerance.relative, floor: float = Tolerance.floor
     ) -> "Expect":
         """The same checks with another tolerance."""
-        return Expect(self._context, Tolerance(relative, floor))
+        return replace(self, _tolerance=Tolerance(relative, floor))
 
     def __call__(self, value: Any, what: str = "the result") -> None:
         """`value` is what the reference gives here. `what` names it for the student."""
         __tracebackhide__ = True
-        value = plain(value)
-        self._compare(self._context.reference(value), value, what)
+        self._check(value, Subject(what))
 
     def call(self, function: Any, /, *args: Any, **kwargs: Any) -> None:
         """The call returns what the reference returns, and treats its arguments as it does."""
@@ -55,14 +60,12 @@ class Expect:
     def with_gradients(self, function: Any, /, *args: Any, **kwargs: Any) -> None:
         """As `call`, and so is the gradient of every float tensor and every parameter."""
         __tracebackhide__ = True
-        if not self._context.session.spec.uses_torch:
+        if not self._session.spec.uses_torch:
             raise GraderError(
-                f"{self._context.test} calls `with_gradients`, but the reference does not import "
+                f"{self._recording.test} calls `with_gradients`, but the reference does not import "
                 "torch. For NumPy, use `expect.value_and_gradient`."
             )
-        self._probe(
-            function, args, kwargs, draws.derive(self._context.seed, "up", self._context.checks)
-        )
+        self._probe(function, args, kwargs, draws.derive(self._seed, "up", self._recording.checks))
 
     def value_and_gradient(self, function: Any, /, **kwargs: Any) -> None:
         """For NumPy: the call returns a number, and its gradient by the first argument."""
@@ -71,24 +74,20 @@ class Expect:
             case (value, gradient):
                 name, at = next(iter(kwargs.items()))
             case _:
-                raise Mismatch("The output is not a pair of a value and a gradient.")
-        if self._context.recording:
+                raise violation("The output is not a pair of a value and a gradient.")
+        if self._recording.is_reference:
             confirm_gradient(
-                lambda x: function(**kwargs | {name: x})[0], at, gradient, self._context.test
+                lambda x: function(**kwargs | {name: x})[0], at, gradient, self._recording.test
             )
-        self(value, "the value")
-        try:
-            self(gradient, f"the gradient of `{name}`")
-        except Mismatch as mismatch:
-            mismatch.observation = f"The value is right, but t{mismatch.observation[1:]}"
-            raise
+        self._check(value, Subject("the value", Role.OUTPUT))
+        self._check(gradient, Subject(f"the gradient of `{name}`", Role.GRADIENT, "", "the value"))
 
     @staticmethod
     def that(condition: object, otherwise: str) -> None:
         """Like `assert`, but the student reads `otherwise`. It must not quote the submission."""
         __tracebackhide__ = True
         if not condition:
-            raise Mismatch(otherwise)
+            raise violation(otherwise)
 
     @staticmethod
     def raises(kind: type[Exception], function: Any, /, *args: Any, **kwargs: Any) -> None:
@@ -97,53 +96,56 @@ class Expect:
         try:
             function(*args, **kwargs)
         except RemoteError as error:
-            if error.fault.kind != "raised" or error.fault.type != kind.__name__:
+            if error.fault.kind is not FaultKind.RAISED or error.fault.type != kind.__name__:
                 raise
         except kind as error:  # the code runs in this process
             if next(c for c in type(error).__mro__ if c.__module__ == "builtins") is not kind:
                 raise
         else:
-            raise Mismatch(f"No {kind.__name__} was raised.")
+            raise violation(f"No {kind.__name__} was raised.")
 
-    def _compare(self, expected: Any, actual: Any, what: str, floor: float = 0.0) -> None:
+    def _check(self, value: Any, subject: Subject) -> None:
+        __tracebackhide__ = True
+        value = plain(value)
+        self._compare(self._recording.expected(value), value, subject)
+
+    def _compare(self, expected: Any, actual: Any, subject: Subject, floor: float = 0.0) -> None:
         __tracebackhide__ = True
         tolerance = self._tolerance
         if floor > tolerance.floor:
             tolerance = Tolerance(tolerance.relative, floor)
-        self._context.margin = max(self._context.margin, compare(expected, actual, what, tolerance))
+        margin = compare(expected, actual, subject, tolerance)
+        self._recording.margin = max(self._recording.margin, margin)
 
     def _probe(
         self, function: Callable[..., Any], args: Any, kwargs: Any, seed: str | None
     ) -> None:
         __tracebackhide__ = True
-        match reply := self._context.session.ask(
-            "probe", function, args, kwargs, seed, tensors=False
-        ):
+        match reply := self._session.ask("probe", function, args, kwargs, seed, tensors=False):
             case (output, dict(changed), dict(inputs), dict(parameters)):
-                right_output, right_changed, right_inputs, right_parameters = (
-                    self._context.reference(reply)
-                )
+                right = self._recording.expected(reply)
+                right_output, right_changed, right_inputs, right_parameters = right
             case _:
-                raise Mismatch(NONSENSE)
+                raise violation(NONSENSE)
         if missing := [name for name in right_parameters if name not in parameters]:
-            raise Mismatch(
+            raise violation(
                 f"The module has no parameter `{missing[0]}`. Keep `__init__` as it was given."
             )
         given = dict(enumerate(args)) | kwargs
         try:
-            self._compare(right_output, output, "the output")
+            self._compare(right_output, output, OUTPUT)
         except Mismatch as mismatch:
-            if "NaN" in mismatch.observation and _largest(plain(given)) >= LARGE_INPUT:
-                mismatch.observation += " The inputs here are large."
+            if mismatch.kind is Kind.NAN and _largest(plain(given)) >= LARGE_INPUT:
+                mismatch.detail += ". The inputs here are large"
             raise
         for name, value in given.items():
             if name in right_changed:
+                subject = Subject(f"{_argument(name)} after the call", Role.ARGUMENT)
                 after = changed[name] if name in changed else plain(value)
-                self._compare(right_changed[name], after, f"{_argument(name)} after the call")
+                self._compare(right_changed[name], after, subject)
             elif name in changed:
-                raise Mismatch(
-                    f"The output is right, but the call modifies {_argument(name)}. Work on a copy."
-                )
+                call = Subject("the call", right_so_far=OUTPUT.name)
+                raise Mismatch(Kind.MODIFIED, call, f"modifies {_argument(name)}. Work on a copy")
         floor = NEIGHBOUR_SHARE * _largest([right_inputs, right_parameters])
         for name, gradient in right_inputs.items():
             self._gradient(gradient, inputs.get(name), _argument(name), floor)
@@ -152,23 +154,22 @@ class Expect:
 
     def _gradient(self, expected: Any, actual: Any, of: str, floor: float) -> None:
         __tracebackhide__ = True
-        what = f"the gradient of {of}"
+        subject = Subject(f"the gradient of {of}", Role.GRADIENT, right_so_far=OUTPUT.name)
         rights, founds = wire.leaves(expected), wire.leaves(actual)
         if len(rights) != len(founds):
-            raise Mismatch(NONSENSE)
+            raise violation(NONSENSE)
         for right, found in zip(rights, founds, strict=True):
             # No gradient and a gradient of zero mean the same.
             if right is None and not isinstance(found, np.ndarray):
                 continue
             right = np.zeros(found.shape) if right is None else right
             try:
-                self._compare(right, np.zeros_like(right) if found is None else found, what, floor)
+                arrived = np.zeros_like(right) if found is None else found
+                self._compare(right, arrived, subject, floor)
             except Mismatch as mismatch:
-                wrong = mismatch.observation[0].lower() + mismatch.observation[1:]
-                wrong = wrong.replace(observe.JUST_WRONG, "is wrong")  # its shape is a given
                 if found is None:
-                    wrong = f"{what} is missing: the output is cut off from it."
-                mismatch.observation = f"The output is right, but {wrong}"
+                    mismatch.kind = Kind.MISSING
+                    mismatch.detail = "is missing: the output is cut off from it"
                 raise
 
 
@@ -177,5 +178,5 @@ def _argument(name: int | str) -> str:
 
 
 def _largest(value: Any) -> float:
-    floats = (x for x in wire.leaves(value) if isinstance(x, np.ndarray) and x.dtype.kind == "f")
+    floats = (x for x in wire.leaves(value) if isinstance(x, np.ndarray) and x.dtype.kind in "fc")
     return max(map(scale, floats), default=0.0)

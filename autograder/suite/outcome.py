@@ -5,19 +5,24 @@ import math
 import re
 import traceback
 from dataclasses import dataclass
+from functools import partial
 
-from autograder.program import Program, place
+from autograder.loading.cells import quote
+from autograder.loading.program import Program
+from autograder.loading.statements import where
+from autograder.loading.stubs import has_code_after_raise
 from autograder.results import Verdict
-from autograder.sandbox.faults import Fault, RemoteError, Stopped
+from autograder.sandbox.faults import Fault, FaultKind, RemoteError, Stopped
 from autograder.spec import Exercise, describe_ban
 from autograder.suite.statistics import OverBudget
-from autograder.values.compare import Mismatch
+from autograder.values.mismatch import Mismatch
 
 EXCEPTIONS = frozenset(
     name
     for name, value in vars(builtins).items()
     if isinstance(value, type) and issubclass(value, BaseException)
 )
+UNSPECIFIC = ("NameError", "SyntaxError")
 MAX_QUOTE = 80
 # What torch's messages about devices mean. The words that a student reads are ours.
 DEVICE_FAULTS = {
@@ -35,79 +40,75 @@ DEVICE_FAULTS = {
 
 @dataclass(frozen=True)
 class Outcome:
+    """How one test ended on one program."""
+
     test: str
     claim: str
-    status: Verdict = "passed"
+    status: Verdict = Verdict.PASSED
     observation: str = ""
     margin: float = 0.0
-    where: str = ""  # which check failed, and how; empty if that says nothing about the cause
+    signature: str = ""  # which check failed, and how; empty if that says nothing about the cause
     mismatch: Mismatch | None = None
-    # These two are the submission's own text. On hidden inputs, only staff may see them.
-    message: str = ""
+    # These two hold the submission's own text. On hidden inputs, only staff may see them.
+    fault: Fault | None = None
     traceback: str = ""
+
+    @property
+    def never_ran(self) -> bool:
+        """Whether the answer stopped at a syntax error, or at a name that has no value."""
+        return self.fault is not None and self.fault.type in UNSPECIFIC
 
 
 def failure(
     test: str, claim: str, error: BaseException, exercise: Exercise, program: Program
 ) -> Outcome:
+    failed = partial(Outcome, test, claim, margin=math.inf)
     match error:
-        case Mismatch():
-            return Outcome(
-                test, claim, "failed", error.observation, error.margin, error.where, error
+        case Mismatch(margin=margin, signature=signature):
+            return failed(
+                Verdict.FAILED, str(error), margin=margin, signature=signature, mismatch=error
             )
         case OverBudget():
-            return Outcome(test, claim, "failed", str(error), math.inf, str(error))
+            return failed(Verdict.FAILED, str(error), signature=str(error))
         case Stopped():
-            return Outcome(test, claim, error.status, str(error), math.inf)
+            return failed(error.status, str(error))
         case RemoteError(fault=fault):
             status, observation = _describe(fault, exercise, program)
             # The numbers in a message are mostly shapes, which tell one slip from another.
             signature = f"{fault.type} {re.findall(r'[0-9]+', fault.message)[:12]}"
-            telling = status == "raised" and fault.type not in ("NameError", "SyntaxError")
-            where = signature if telling else ""
-            return Outcome(
-                test,
-                claim,
-                status,
-                observation,
-                math.inf,
-                where,
-                None,
-                fault.message,
-                fault.traceback,
-            )
+            signature *= status is Verdict.RAISED and fault.type not in UNSPECIFIC
+            text = fault.traceback
+            return failed(status, observation, signature=signature, fault=fault, traceback=text)
     # The test ran through on the reference, so what tripped it is the submission's result.
     text = "".join(traceback.format_exception(error, limit=-1))[-2000:]
     if isinstance(error, AssertionError):
-        where = f"assert {traceback.extract_tb(error.__traceback__)[-1].lineno}"
-        return Outcome(
-            test, claim, "failed", "This does not hold.", math.inf, where, traceback=text
-        )
-    return Outcome(
-        test, claim, "failed", "The result does not have the stated form.", math.inf, traceback=text
-    )
+        signature = f"assert {traceback.extract_tb(error.__traceback__)[-1].lineno}"
+        return failed(Verdict.FAILED, "This does not hold.", signature=signature, traceback=text)
+    return failed(Verdict.FAILED, "The result does not have the stated form.", traceback=text)
 
 
 def _describe(fault: Fault, exercise: Exercise, program: Program) -> tuple[Verdict, str]:
     """Each part of `fault` is shown only if we could have written it ourselves."""
-    quote = program.quote(fault.file, fault.line)
-    at = "." if quote is None else f" at {place(fault.file, fault.line)}: {quote[:MAX_QUOTE]}"
-    if fault.kind == "forbidden":
+    line = quote(program.sources, fault.file, fault.line)
+    at = "." if line is None else f" at {where(fault.file, fault.line)}: {line[:MAX_QUOTE]}"
+    if fault.kind is FaultKind.LEFT_OUT:
+        return Verdict.TIMEOUT, f"It needs a statement that does not finish in time{at}"
+    if fault.kind is FaultKind.FORBIDDEN:
         ban = describe_ban(fault.type) if fault.type in exercise.banned else "a banned routine"
-        return "forbidden", f"This exercise asks you to do without {ban}, which is called{at}"
-    if fault.kind == "unsendable":
-        return "failed", "The result is too large or too deeply nested to be compared."
+        return Verdict.FORBIDDEN, f"This exercise asks you to do without {ban}, which is called{at}"
+    if fault.kind is FaultKind.UNSENDABLE:
+        return Verdict.FAILED, "The result is too large or too deeply nested to be compared."
     kind = fault.type if fault.type in EXCEPTIONS else "An exception"
     if kind == "NotImplementedError":
-        if exercise.name in program.left_raise:
-            return "raised", f"Your code is never reached. Remove the stub's `raise`{at}"
-        return "not_attempted", f"An unfinished part is reached{at}"
+        if any(has_code_after_raise(s) for s in program.statements if exercise.name in s.defines):
+            return Verdict.RAISED, f"Your code is never reached. Remove the stub's `raise`{at}"
+        return Verdict.NOT_ATTEMPTED, f"An unfinished part is reached{at}"
     for sign, meaning in DEVICE_FAULTS.items():
         if re.search(sign, fault.message):
-            return "raised", meaning + at
-    if fault.kind == "backward":
+            return Verdict.RAISED, meaning + at
+    if fault.kind is FaultKind.BACKWARD:
         return (
-            "raised",
+            Verdict.RAISED,
             f"{kind} in the backward pass. Is a tensor changed in place after it is used?",
         )
     known = fault.name.isidentifier() and any(
@@ -117,4 +118,4 @@ def _describe(fault: Fault, exercise: Exercise, program: Program) -> tuple[Verdi
         kind += f" (`{fault.name}` is not defined)"
     if known and kind == "ModuleNotFoundError":
         kind += f" (the grader has no `{fault.name}`)"
-    return "raised", kind + at
+    return Verdict.RAISED, kind + at

@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from autograder.values.compare import Mismatch, Tolerance, compare, plain
+from autograder.values.compare import compare, plain
+from autograder.values.mismatch import Mismatch, Subject, Tolerance, violation
 
 
 def no_look_ahead(function: Callable[[Any], Any], x: Any, other: Any) -> None:
@@ -52,7 +53,7 @@ def random_only_in_training(module: Any, *args: Any) -> None:
     _same(_output(module(*args)), _output(module(*args)), "Two calls differ in evaluation mode.")
     module.train()
     if np.array_equal(_output(module(*args)), _output(module(*args))):
-        raise Mismatch("Two calls agree in training mode, where they should differ.")
+        raise violation("Two calls agree in training mode, where they should differ.")
 
 
 def _mix(x: Any, other: Any, where: Any) -> Any:
@@ -64,15 +65,15 @@ def _mix(x: Any, other: Any, where: Any) -> Any:
 def _output(value: Any, leading: tuple[int, ...] = ()) -> np.ndarray:
     array = plain(value)
     if not isinstance(array, np.ndarray) or array.shape[: len(leading)] != tuple(leading):
-        raise Mismatch("The output does not have the stated shape.")
+        raise violation("The output does not have the stated shape.")
     if np.isnan(array).any():
-        raise Mismatch("The output contains NaN.")
+        raise violation("The output contains NaN.")
     return array
 
 
 def _same(first: np.ndarray, second: np.ndarray, otherwise: str) -> None:
     __tracebackhide__ = True
     try:
-        compare(first, second, "the output", Tolerance())
+        compare(first, second, Subject("the output"), Tolerance())
     except Mismatch as mismatch:
-        raise Mismatch(otherwise, margin=mismatch.margin) from None
+        raise violation(otherwise, margin=mismatch.margin) from None

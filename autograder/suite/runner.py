@@ -3,25 +3,23 @@
 import inspect
 import os
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 import pytest
 
 from autograder.errors import GraderError, UserError
-from autograder.program import Program
+from autograder.loading.program import Program
 from autograder.results import Verdict
 from autograder.sandbox.faults import SubmissionError
-from autograder.sandbox.memo import Memo
 from autograder.sandbox.session import Session
-from autograder.sandbox.tape import Tape
 from autograder.spec import Exercise, Spec
 from autograder.suite import fixtures
-from autograder.suite.context import Records, TestContext
+from autograder.suite.context import TestContext
 from autograder.suite.outcome import Outcome, failure
+from autograder.suite.recording import PUBLIC_SEED, Records
 
 # Each of these would cost time in every test, or take over something that belongs to the process.
 UNUSED_PLUGINS = (
@@ -29,12 +27,14 @@ UNUSED_PLUGINS = (
     *("stepwise", "terminal", "terminalprogress", "threadexception", "unittest"),
     *("unraisableexception", "warnings", "setuponly", "setupplan", "subtests"),
 )
-PLAIN_MARKS = ("exercise", "parametrize")
-FINAL: tuple[Verdict, ...] = ("forbidden", "timeout", "crashed", "not_attempted")
+# These end an exercise, and the first three say more than any other failure.
+FINAL = (Verdict.FORBIDDEN, Verdict.TIMEOUT, Verdict.CRASHED, Verdict.NOT_ATTEMPTED)
 
 
 @dataclass(frozen=True)
 class Test:
+    """One pytest item, with the exercise that it is about and the claim that students read."""
+
     name: str
     exercise: str
     claim: str
@@ -49,17 +49,16 @@ class SuiteRun:
     outcomes: tuple[Outcome, ...]
     output: str = ""
     records: Records = field(default_factory=dict)
-    tapes: dict[str, Tape] = field(default_factory=dict)
 
     @property
     def failures(self) -> list[Outcome]:
         """The most telling first."""
-        failed = [outcome for outcome in self.outcomes if outcome.status != "passed"]
+        failed = [outcome for outcome in self.outcomes if outcome.status is not Verdict.PASSED]
         return sorted(failed, key=lambda outcome: outcome.status not in FINAL[:3])
 
     @property
     def status(self) -> Verdict:
-        return self.failures[0].status if self.failures else "passed"
+        return self.failures[0].status if self.failures else Verdict.PASSED
 
     @property
     def margin(self) -> float:
@@ -67,6 +66,8 @@ class SuiteRun:
 
 
 class Suite:
+    """An assignment's tests by exercise, collected once."""
+
     def __init__(self, spec: Spec, public: Path, hidden: Path | None = None) -> None:
         self.spec = spec
         self.tests: dict[str, list[Test]] = {exercise.name: [] for exercise in spec.exercises}
@@ -91,49 +92,44 @@ class Suite:
             if not any(test.public for test in tests):
                 raise UserError(f"{public} has no test of the exercise `{name}`.")
 
-    def public(self, exercise: Exercise) -> list[Test]:
-        return [test for test in self.tests[exercise.name] if test.public]
+    def tests_for(self, exercise: Exercise, seed: str) -> list[Test]:
+        """The public seed goes with the public tests, and any other seed with all tests."""
+        return [t for t in self.tests[exercise.name] if t.public or seed != PUBLIC_SEED]
 
-    def attempt(
-        self,
-        session: Session,
-        program: Program,
-        exercise: Exercise,
-        tests: Sequence[Test],
-        seed: str,
-        records: Records | None,
-        seconds: float | None = None,
-        stand_ins: Mapping[str, Callable[..., Any]] | None = None,
-        tapes: Mapping[str, Tape] | None = None,
-        memo: Memo | None = None,
-        until_failure: bool = False,
-    ) -> SuiteRun:
-        """Run `tests` on the program that `session` has loaded. Without `records`, make them."""
-        session.open(exercise, seconds or exercise.seconds, stand_ins, memo)
-        outcomes = []
-        made: Records = {}
-        taped: dict[str, Tape] = {}
-        for test in tests:
-            context = TestContext(session, test.name, seed, records)
-            try:
-                # On the very replies that the reference gave, a test can only pass again.
-                if not (tapes and tapes[test.name].requests and session.play(tapes[test.name])):
-                    _run(test.item, context)
-                    if context.checks < len(context.record):
-                        raise AssertionError("Some checks made of the reference were left out.")
-                if test is tests[-1]:
-                    session.transport.audit()
-                outcomes.append(Outcome(test.name, test.claim, margin=context.margin))
-                made[test.name], taped[test.name] = context.record, context.tape
-            except (GraderError, MemoryError, OSError):
-                raise
-            except (pytest.skip.Exception, pytest.xfail.Exception):
-                raise GraderError(f"{test.name} was skipped, so it proves nothing.") from None
-            except (Exception, SubmissionError, pytest.fail.Exception) as error:
-                outcomes.append(failure(test.name, test.claim, error, exercise, program))
-                if until_failure or outcomes[-1].status in FINAL or not session.transport.alive:
-                    break
-        return SuiteRun(tuple(outcomes), session.transport.output, made, taped)
+
+def run_tests(
+    session: Session,
+    program: Program,
+    tests: Sequence[Test],
+    seed: str,
+    records: Records | None,
+    until_failure: bool = False,
+) -> SuiteRun:
+    """On the exercise that `session` has open. Without `records`, make them."""
+    outcomes = []
+    made: Records = {}
+    for test in tests:
+        context = TestContext(session, test.name, seed, records)
+        try:
+            _run(test.item, context)
+            context.recording.finish()
+            if test is tests[-1]:
+                session.transport.audit()
+            outcomes.append(Outcome(test.name, test.claim, margin=context.recording.margin))
+            made[test.name] = context.recording.values
+        except (GraderError, MemoryError, OSError):
+            raise
+        except (pytest.skip.Exception, pytest.xfail.Exception):
+            raise GraderError(f"{test.name} was skipped, so it proves nothing.") from None
+        except (Exception, SubmissionError, pytest.fail.Exception) as error:
+            outcomes.append(failed(test, error, program))
+            if until_failure or outcomes[-1].status in FINAL or not session.transport.alive:
+                break
+    return SuiteRun(tuple(outcomes), session.transport.output, made)
+
+
+def failed(test: Test, error: BaseException, program: Program) -> Outcome:
+    return failure(test.name, test.claim, error, program.spec.exercise(test.exercise), program)
 
 
 def exercise_of(item: pytest.Item) -> str | None:
@@ -141,29 +137,12 @@ def exercise_of(item: pytest.Item) -> str | None:
     return marker.args[0] if marker and marker.args else None
 
 
-@cache
-def _is_plain(item: pytest.Function) -> bool:
-    """Whether running the test takes no more than calling it."""
-    marks = list(item.iter_markers())
-    if item.cls or any(m.name not in PLAIN_MARKS or m.kwargs.get("indirect") for m in marks):
-        return False
-    definitions = item._fixtureinfo.name2fixturedefs
-    homes = {definition.func.__module__ for name in definitions for definition in definitions[name]}
-    # pytest makes a fixture of its own for each direct parameter.
-    return "request" not in item._fixtureinfo.argnames and homes <= {
-        fixtures.__name__,
-        "_pytest.python",
-    }
-
-
 def _run(item: pytest.Function, context: TestContext) -> None:
-    """pytest's protocol without its reports, which cost more than most tests."""
-    # So does its set-up, which a test with nothing but our fixtures and parameters can skip.
-    known = {"impl": context.impl, "rand": context.rand, "expect": context.expect}
-    known |= item.callspec.params if hasattr(item, "callspec") else {}
-    if _is_plain(item):
-        item.obj(**{name: known[name] for name in item._fixtureinfo.argnames})
-        return
+    """pytest's protocol without its reports, which cost more than most tests.
+
+    pytest has no public way to run an item twice, nor to collect without running. So this and
+    `_collect` each call one private method, and pyproject.toml caps pytest's version.
+    """
     item.stash[fixtures.CONTEXT] = context
     item._initrequest()
     hook = item.config.hook

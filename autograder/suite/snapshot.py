@@ -7,14 +7,16 @@ import msgspec
 
 from autograder.errors import UserError
 from autograder.spec import Spec
-from autograder.suite.context import Records
 from autograder.suite.diagnose import Fingerprint
+from autograder.suite.recording import Records
 from autograder.values import wire
 
 FILE = "public.snapshot"
 
 
 class Snapshot(msgspec.Struct, frozen=True):
+    """The content of `public.snapshot`."""
+
     spec: Spec
     packed_records: Any
     fingerprints: dict[str, list[Fingerprint]]

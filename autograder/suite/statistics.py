@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from autograder.sandbox.faults import SubmissionError
-from autograder.values.compare import Mismatch, Tolerance, plain
+from autograder.values.compare import plain
+from autograder.values.mismatch import Kind, Mismatch, Subject, Tolerance, violation
 
 FALSE_FAILURE = 1e-9
 # `verify` wants a mistake to miss by 10 tolerances. For a rate, twice the allowed gap is as safe.
@@ -35,9 +36,10 @@ def rates(draws: Any, probabilities: Mapping[Any, float], what: str = "the draws
     worst = int(np.argmax(surprise))
     if surprise[worst] > 1:
         raise Mismatch(
+            Kind.PROPERTY,
+            Subject(f"the rates of {what}"),
             f"Among {what}, an outcome that is due {expected[worst]:.1%} of the time "
             f"occurs {found[worst]:.1%} of the time.",
-            f"the rates of {what}",
             WIDE * surprise[worst],
             expected,
             found,
@@ -50,7 +52,7 @@ def support(draws: Any, allowed: Collection[Any], what: str = "the draws") -> No
     """Nothing is ever drawn that is not in `allowed`."""
     __tracebackhide__ = True
     if not np.isin(_values(draws), list(allowed)).all():
-        raise Mismatch(f"Among {what} is a value that must never occur.")
+        raise violation(f"Among {what} is a value that must never occur.")
 
 
 def reaches(value: Any, what: str, at_least: float = -math.inf, at_most: float = math.inf) -> None:
@@ -63,7 +65,7 @@ def reaches(value: Any, what: str, at_least: float = -math.inf, at_most: float =
             if at_least > -math.inf and not value >= at_least
             else f"at most {at_most:.3g}"
         )
-        raise Mismatch(f"{what[0].upper()}{what[1:]} is {value:.3g}, and should be {goal}.", what)
+        raise Mismatch(Kind.VALUE, Subject(what), f"is {value:.3g}, and should be {goal}")
 
 
 def budget(function: Callable[..., Any], calls: int, what: str) -> Callable[..., Any]:
@@ -83,7 +85,7 @@ def budget(function: Callable[..., Any], calls: int, what: str) -> Callable[...,
 def _values(draws: Any) -> np.ndarray:
     values = np.asarray(plain(draws)).ravel()
     if not values.size or values.dtype == object:
-        raise Mismatch("There are no draws of the stated form.")
+        raise violation("There are no draws of the stated form.")
     return values
 
 

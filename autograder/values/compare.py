@@ -1,45 +1,15 @@
 """Decide whether a submission's value is the reference's, and by what margin."""
 
 import math
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from autograder.values import observe, wire
+from autograder.values.mismatch import Kind, Mismatch, Subject, Tolerance
 
-NUMBERS = (bool, int, float)
-
-
-@dataclass(frozen=True)
-class Tolerance:
-    """Floats may differ by `relative` times the largest expected entry, or times `floor`."""
-
-    relative: float = 1e-4
-    floor: float = 1e-2
-
-
-class Mismatch(AssertionError):
-    """A failed check. Its message is ours: it quotes no text and no data of the submission.
-
-    `where` and `actual` are its fingerprint. `margin` is the error in units of the tolerance.
-    """
-
-    def __init__(
-        self,
-        observation: str,
-        where: str = "",
-        margin: float = math.inf,
-        expected: Any = None,
-        actual: Any = None,
-        tolerance: Tolerance | None = None,
-    ) -> None:
-        super().__init__(observation)
-        self.observation = observation
-        self.where = where or observation
-        self.margin = margin
-        self.expected, self.actual = expected, actual
-        self.tolerance = tolerance or Tolerance()
+NUMBERS = (bool, int, float, complex)
+EXACT_IN_FLOAT = 2**53  # up to here, a float64 holds every whole number
 
 
 def plain(value: Any) -> Any:
@@ -55,19 +25,20 @@ def _plain_leaf(leaf: Any) -> Any:
 
 def scale(array: np.ndarray) -> float:
     """The largest finite magnitude."""
-    largest = float(np.abs(array).max(initial=0))
+    # The most negative integer is its own absolute value.
+    largest = float(np.abs(array * 1.0 if array.dtype.kind == "i" else array).max(initial=0))
     return largest if largest < math.inf else scale(array[np.isfinite(array)])
 
 
-def compare(expected: Any, actual: Any, what: str, tolerance: Tolerance) -> float:
-    """The margin, at most 1, or a `Mismatch` about `what`."""
+def compare(expected: Any, actual: Any, subject: Subject, tolerance: Tolerance) -> float:
+    """The error in units of the tolerance, which is at most 1, or else a `Mismatch`."""
     __tracebackhide__ = True
     try:
-        return _compare(expected, actual, what, tolerance)
+        return _compare(expected, actual, subject, tolerance)
     except Mismatch as mismatch:
         if not isinstance(mismatch.expected, np.ndarray) or not mismatch.expected.ndim:
             # One wrong token says little about its cause. The whole value says more.
-            mismatch.where, mismatch.expected, mismatch.actual = what, expected, actual
+            mismatch.expected, mismatch.actual = expected, actual
         mismatch.tolerance = tolerance
         raise
 
@@ -76,57 +47,59 @@ def alike(first: Any, second: Any, tolerance: Tolerance) -> bool:
     """Whether two values agree, when neither need be right: here NaN agrees with NaN."""
 
     def without_nan(leaf: Any) -> Any:
-        is_float = isinstance(leaf, float | np.ndarray) and np.asarray(leaf).dtype.kind == "f"
+        is_float = isinstance(leaf, float | np.ndarray) and np.asarray(leaf).dtype.kind in "fc"
         return np.where(np.isnan(leaf), np.inf, leaf) if is_float else leaf
 
     first, second = wire.map_leaves(without_nan, (first, second))
     try:
-        _compare(first, second, "it", tolerance)
+        _compare(first, second, Subject("it"), tolerance)
     except Mismatch:
         return False
     return True
 
 
-def _compare(expected: Any, actual: Any, what: str, tolerance: Tolerance) -> float:
+def _compare(expected: Any, actual: Any, subject: Subject, tolerance: Tolerance) -> float:
     __tracebackhide__ = True
-    if isinstance(expected, np.ndarray) or type(expected) in NUMBERS:
-        if type(expected) is type(actual) and type(actual) in NUMBERS and expected == actual:
-            return 0.0
-        return _compare_numbers(np.asarray(expected), actual, what, tolerance)
-    if isinstance(expected, list | tuple):
-        if isinstance(actual, np.ndarray) and actual.ndim and _as_array(expected) is not None:
-            actual = actual.tolist() if actual.ndim == 1 else list(actual)
-        if not isinstance(actual, list | tuple):
-            raise Mismatch(observe.wrong_kind(what, expected, actual))
-        if len(actual) != len(expected):
-            raise Mismatch(observe.sentence(what, f"has length {len(actual)}, not {len(expected)}"))
-        if len(expected) > 2 and all(type(item) is float for item in expected):
-            return _compare_numbers(np.asarray(expected), actual, what, tolerance)
-        pairs = enumerate(zip(expected, actual, strict=True))
-        return max(
-            (_compare(e, a, _part(what, i, e), tolerance) for i, (e, a) in pairs), default=0.0
-        )
+    if type(expected) is type(actual) and type(actual) in NUMBERS and expected == actual:
+        return 0.0
+    if type(expected) is int and abs(expected) > EXACT_IN_FLOAT:
+        actual = actual.item() if isinstance(actual, np.ndarray) and actual.size == 1 else actual
+    elif isinstance(expected, np.ndarray) or type(expected) in NUMBERS:
+        return _compare_numbers(np.asarray(expected), actual, subject, tolerance)
+    elif isinstance(expected, list | tuple):
+        return _compare_sequences(expected, actual, subject, tolerance)
+    if type(actual) is not type(expected) and not {type(actual), type(expected)} <= {*NUMBERS}:
+        raise observe.wrong_type(subject, expected, actual)
     if isinstance(expected, dict):
-        if not isinstance(actual, dict):
-            raise Mismatch(observe.wrong_kind(what, expected, actual))
         if expected.keys() != actual.keys():
-            raise Mismatch(observe.wrong_members(what, "keys", expected.keys(), actual.keys()))
-        entry = what if what.startswith("an entry") else f"an entry of {what}"
-        margins = (_compare(expected[key], actual[key], entry, tolerance) for key in expected)
-        return max(margins, default=0.0)
-    if type(actual) is not type(expected):
-        raise Mismatch(observe.wrong_kind(what, expected, actual))
-    if isinstance(expected, set) and expected != actual:
-        raise Mismatch(observe.wrong_members(what, "members", expected, actual))
-    if expected != actual:
-        raise Mismatch(observe.sentence(what, "has the wrong value"))
-    return 0.0
+            raise observe.wrong_members(subject, "keys", expected.keys(), actual.keys())
+        entry = subject.within("an entry")
+        return max(
+            (_compare(expected[k], actual[k], entry, tolerance) for k in expected), default=0
+        )
+    if expected == actual:
+        return 0.0
+    if isinstance(expected, set):
+        raise observe.wrong_members(subject, "members", expected, actual)
+    raise Mismatch(Kind.VALUE, subject, "has the wrong value")
 
 
-def _part(what: str, index: int, expected: Any) -> str:
-    if isinstance(expected, np.ndarray) and not what.startswith(("item", "an ")):
-        return f"item {index} of {what}"
-    return what if what.startswith(("item", "an ")) else f"an item of {what}"
+def _compare_sequences(expected: Any, actual: Any, subject: Subject, tolerance: Tolerance) -> float:
+    __tracebackhide__ = True
+    if isinstance(actual, np.ndarray) and actual.ndim and _as_array(expected) is not None:
+        actual = actual.tolist() if actual.ndim == 1 else list(actual)
+    if not isinstance(actual, list | tuple):
+        raise observe.wrong_type(subject, expected, actual)
+    if len(actual) != len(expected):
+        raise Mismatch(Kind.SIZE, subject, f"has length {len(actual)}, not {len(expected)}")
+    kinds = set(map(type, expected))
+    if (kinds == {float} and len(expected) > 2) or kinds == {bool}:
+        return _compare_numbers(np.asarray(expected), actual, subject, tolerance)
+    margin, any_item = 0.0, subject.within("an item")
+    for index, (right, found) in enumerate(zip(expected, actual, strict=True)):
+        item = subject.within(f"item {index}") if isinstance(right, np.ndarray) else any_item
+        margin = max(margin, _compare(right, found, item, tolerance))
+    return margin
 
 
 def _as_array(value: Any) -> np.ndarray | None:
@@ -136,36 +109,52 @@ def _as_array(value: Any) -> np.ndarray | None:
     if all(type(x) in NUMBERS or (isinstance(x, np.ndarray) and not x.ndim) for x in scalars):
         try:
             array = np.asarray(value)
+            return np.asarray(wire.map_leaves(_bounded, value)) if array.dtype == object else array
         except ValueError:  # ragged
             return None
-        return array if array.dtype.kind in "biuf" else None
     return None
 
 
-def _compare_numbers(expected: np.ndarray, given: Any, what: str, tolerance: Tolerance) -> float:
+def _bounded(number: Any) -> Any:
+    """A whole number that no array can hold becomes the nearest float."""
+    if type(number) is not int:
+        return number
+    return float(number) if number.bit_length() < 1024 else math.inf if number > 0 else -math.inf
+
+
+def _compare_numbers(
+    expected: np.ndarray, given: Any, subject: Subject, tolerance: Tolerance
+) -> float:
     __tracebackhide__ = True
     actual = _as_array(given)
     if actual is None and isinstance(given, list | tuple) and expected.ndim > 1:
         rows = [row.tolist() if isinstance(row, np.ndarray) else row for row in given]
         actual = _as_array(rows)
     if actual is None or (not expected.ndim and isinstance(given, list | tuple)):
-        raise Mismatch(observe.wrong_kind(what, expected, given))
+        raise observe.wrong_type(subject, expected, given)
     if not expected.ndim and actual.size == 1:
         actual = actual.reshape(())
     # Whole numbers are exact. The tiny allowance only keeps the margin defined.
-    exact = expected.dtype.kind != "f"
+    exact = expected.dtype.kind in "biu"
     allowed = 1e-9 if exact else tolerance.relative * max(scale(expected), tolerance.floor, 1e-30)
     margin = error(expected, actual) / allowed if actual.shape == expected.shape else math.inf
-    if margin <= 1:
+    if margin > 1:
+        kind, detail = observe.difference(expected, actual, allowed, subject.role)
+    elif expected.dtype == bool and actual.dtype != bool and expected.ndim and expected.size:
+        # As an index, zeros and ones mean something else than a mask does, or nothing at all.
+        kind, detail, margin = Kind.TYPE, "holds numbers, not booleans", math.inf
+    elif exact and scale(expected) >= EXACT_IN_FLOAT and expected.tolist() != actual.tolist():
+        kind, detail, margin = Kind.VALUE, "is close, but whole numbers must be exact", math.inf
+    else:
         return margin
-    observation = observe.sentence(what, observe.difference(expected, actual, allowed))
-    raise Mismatch(observation, what, margin, expected, actual)
+    raise Mismatch(kind, subject, detail, margin, expected, actual)
 
 
 def error(expected: np.ndarray, actual: np.ndarray) -> float:
     """The largest difference. Equal infinities agree, and NaN agrees with nothing."""
+    wide = np.result_type(expected, actual, np.float64)
     with np.errstate(all="ignore"):
-        gaps = np.abs(np.subtract(expected, actual, dtype=np.float64))
+        gaps = np.abs(np.subtract(expected, actual, dtype=wide))
         largest = float(gaps.max(initial=0))
         if math.isnan(largest):
             largest = float(np.where(expected == actual, 0, gaps).max(initial=0))

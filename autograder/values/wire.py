@@ -17,10 +17,8 @@ import numpy as np
 MAX_DEPTH = 100
 MAX_AXES = 16
 MAX_ITEMS = 500_000  # outside arrays; it bounds the time that a comparison takes
-DTYPES = {
-    name: np.dtype(name)
-    for name in ("|b1", "|i1", "|u1", "<i2", "<u2", "<i4", "<u4", "<i8", "<u8", "<f2", "<f4", "<f8")
-}
+_CODES = "b1 i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8 c8 c16"
+DTYPES = {dtype.str: dtype for dtype in (np.dtype(f"<{code}") for code in _CODES.split())}
 _ATOMS = frozenset({type(None), bool, float, str, bytes})
 _CONTAINERS = (tuple, list, dict)
 _SEQUENCES = (list, range, deque, KeysView, ValuesView, ItemsView)
@@ -44,7 +42,10 @@ def to_numpy(tensor: Any) -> np.ndarray:
     try:
         return tensor.numpy(force=True)
     except TypeError:  # sparse, or a dtype that NumPy lacks
-        return tensor.detach().to_dense().float().numpy(force=True)
+        dense = tensor.detach().to_dense()
+        if dense.is_complex() or dense.is_floating_point():
+            dense = dense.cdouble() if dense.is_complex() else dense.double()
+        return dense.numpy(force=True)
 
 
 def pack(value: Any, foreign: Callable[[Any], Any] = refuse, depth: int = 0) -> Any:
@@ -53,7 +54,11 @@ def pack(value: Any, foreign: Callable[[Any], Any] = refuse, depth: int = 0) -> 
     if kind in _ATOMS:
         return value
     if kind is int:
-        return value if -(2**63) <= value < 2**63 else _huge(value)
+        if -(2**63) <= value < 2**63:
+            return value
+        return ["i", value.to_bytes(value.bit_length() // 8 + 1, signed=True)]
+    if kind is complex:
+        return ["c", value.real, value.imag]
     if depth > MAX_DEPTH:
         raise WireError(f"it is nested more than {MAX_DEPTH} deep")
     depth += 1
@@ -64,7 +69,7 @@ def pack(value: Any, foreign: Callable[[Any], Any] = refuse, depth: int = 0) -> 
     if is_tensor(value):
         return _array("T", to_numpy(value))
     if isinstance(value, np.ndarray):
-        if value.dtype.kind in "biuf":
+        if value.dtype.kind in "biufc":
             return _array("A", value)
         return pack(value.tolist(), foreign, depth)
     if isinstance(value, Mapping):
@@ -77,9 +82,9 @@ def pack(value: Any, foreign: Callable[[Any], Any] = refuse, depth: int = 0) -> 
         return pack(value.item(), foreign, depth)
     if kind is SimpleNamespace:
         return ["n", pack(vars(value), foreign, depth)]
-    for atom in (float, int, str):
+    for atom in (float, int, complex, str):
         if isinstance(value, atom):
-            return pack(atom(value), foreign, depth)
+            return pack(atom(value), foreign, depth)  # type: ignore[arg-type]
     return ["f", foreign(value)]
 
 
@@ -125,6 +130,10 @@ def unpack(
                 return dict(zip(_keys(parts[::2]), parts[1::2], strict=True))
             case "s":
                 return set(_keys(parts))
+            case "i" if type(parts[0]) is bytes:
+                return int.from_bytes(parts[0], signed=True)
+            case "c":
+                return complex(parts[0], parts[1])
             case "n":
                 return SimpleNamespace(**parts[0])
         raise WireError("unknown kind of value")
@@ -169,12 +178,9 @@ def leaves(value: Any) -> list[Any]:
 
 def _array(tag: str, array: np.ndarray) -> list[Any]:
     if array.dtype.str not in DTYPES:
-        array = array.astype(np.float64)
+        widest = {"c": np.complex128, "f": np.float64, "u": np.uint64, "i": np.int64}
+        array = array.astype(widest[array.dtype.kind])
     return [tag, array.dtype.str, list(array.shape), array.tobytes()]
-
-
-def _huge(number: int) -> float:
-    return float(number) if number.bit_length() < 1000 else math.inf if number > 0 else -math.inf
 
 
 def _keys(keys: list[Any]) -> list[Any]:

@@ -102,7 +102,7 @@ def test_each_grade_records_whether_it_was_confined(confined, unconfined):
 
 def test_a_student_finds_nothing_that_an_earlier_one_left(tmp_path):
     leaves = "import os; os.makedirs('a/b', 0, True); open('note', 'w').close(); torch.left = 1"
-    looks = "import os; assert not os.listdir() and not hasattr(torch, 'left')"
+    looks = "import os; assert os.listdir() == ['2.py'] and not hasattr(torch, 'left')"
     write(tmp_path, {"class/1.py": attempting(leaves), "class/2.py": attempting(looks)})
     assert grade(tmp_path, "09", "class", "--jobs", 1)["2"]["score"] == 100
 
@@ -132,7 +132,7 @@ def start_on_a_looping_class(folder):
 def test_no_process_and_no_folder_outlives_the_grader(tmp_path, how):
     grader = start_on_a_looping_class(tmp_path)
     family = psutil.Process(grader.pid).children(recursive=True)
-    assert len(family) >= 7  # the server, two workers, two keepers, two submissions
+    assert len(family) >= 7  # the server, two workers, two launchers, two submissions
     grader.send_signal(getattr(signal, how))
     grader.wait()
 

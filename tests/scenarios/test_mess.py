@@ -316,7 +316,7 @@ SCENARIOS = [
             ("empty_zip", {"work.zip": zipped({})}, "an empty archive"),
             ("too_much_code", SOLUTION + "x = 1\n" * 200_000, "limit of 500 kB"),
             ("zip_bomb", {"a.zip": zipped({"t.py": " " * 60 * 2**20})}, "limit of 50 MB"),
-            ("many_files", {"a.zip": zipped(dict.fromkeys(map(str, range(5001)), ""))}, "5000"),
+            ("many_files", {"a.zip": zipped({f"{n}.py": "0" for n in range(5001)})}, "5000"),
             (
                 "deep_zips",
                 {"a.zip": zipped({"b.zip": zipped({"c.zip": zipped({"d.zip": "x"})})})},

@@ -118,7 +118,8 @@ SCENARIOS = [
         "absent_library",
         "import einopz\n" + spoilt("einopz.f(y)"),
         {"layer_norm": "raised"},
-        "the grader has no `einopz`",
+        "`layer_norm` needs `einopz`, which is not installed on the grader",
+        "on_hold",
     ),
     Scenario(
         "raise_left_above",

@@ -5,18 +5,16 @@ import re
 import textwrap
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 
-from autograder.intake.cells import Cell
+from autograder.loading import magics
+from autograder.loading.cells import Cell
 
 # A line that can begin a top-level statement.
 START = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
 DEFINES = re.compile(r"^([ \t]*)(?:(?:async +)?def|class) +(\w+)", re.M)
 ASSIGNS = re.compile(r"(\w+) *(?::[^=\n]+)?=(?!=)")
-# IPython's own translation is quadratic in such lines, and gives calls that only it can run.
-MAGIC = re.compile(r"^( *)[!%](?:.*\\\n)*.*", re.M)
-TIMED = re.compile(r"^( *)%time +", re.M)
 UNFINISHED = ("was never closed", "unterminated triple-quoted", "unexpected EOF")
 # How many unindented lines a string or a bracket may hold in a file that has an error.
 MAX_JOINS = 200
@@ -27,50 +25,52 @@ PARSE_ERRORS = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 @dataclass(frozen=True)
 class Parsed:
-    file: str
+    """A top-level statement that Python can read."""
+
     node: ast.stmt
-    text: str  # the lines that the statement stands on
+    text: str
 
 
 @dataclass(frozen=True)
 class Broken:
-    file: str
+    """A top-level block with a syntax error, and the names that it seems meant to bind."""
+
     line: int
+    text: str
     message: str
-    defines: tuple[str, ...]  # the functions and classes, as far as one can tell
+    defines: tuple[str, ...]  # functions and classes
     assigns: tuple[str, ...] = ()
 
 
 def parse_cell(cell: Cell) -> list[Parsed | Broken]:
+    text = magics.translate_cell(cell.text)
     with warnings.catch_warnings(action="ignore"):
         try:
-            return list(_parse(cell.file, cell.text, 0))
+            return list(_parse(text, cell.offset))
         except PARSE_ERRORS:
-            return list(_recover(cell))
+            return list(_recover(text, cell.offset))
 
 
-def broken(file: str, line: int, error: Exception, names: tuple[str, ...]) -> Broken:
-    message = error.msg if isinstance(error, SyntaxError) else "too deeply nested"
-    return Broken(file, line, message, names)
+def message_of(error: Exception) -> str:
+    return error.msg if isinstance(error, SyntaxError) else "too deeply nested"
 
 
-def _parse(file: str, text: str, offset: int) -> list[Parsed]:
-    lines = text.split("\n")
+def _parse(text: str, offset: int) -> list[Parsed]:
+    lines, body = text.split("\n"), ast.parse(text).body
+    shared = {node.lineno for node in body if node.col_offset}
     parsed = []
-    for node in ast.parse(text).body:
+    for node in body:
         first = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
         # Statements that share a line must not each carry all of it.
-        own = "\n".join(lines[first - 1 : node.end_lineno]) if hasattr(node, "body") else None
-        text_of_node = own or ast.unparse(node)
-        parsed.append(
-            Parsed(file, ast.increment_lineno(node, offset) if offset else node, text_of_node)
-        )
+        is_alone = shared.isdisjoint((first, node.end_lineno))
+        own = "\n".join(lines[first - 1 : node.end_lineno]) if is_alone else ast.unparse(node)
+        parsed.append(Parsed(ast.increment_lineno(node, offset) if offset else node, own))
     return parsed
 
 
-def _recover(cell: Cell) -> Iterator[Parsed | Broken]:
+def _recover(source: str, lines_before: int) -> Iterator[Parsed | Broken]:
     """Parse block by block. A block that ends inside a string or a bracket takes in the next."""
-    lines = cell.text.split("\n")
+    lines = source.split("\n")
     starts = [0]
     decorated = lines[0].startswith("@")
     for number, (before, line) in enumerate(pairwise(lines), start=1):
@@ -80,19 +80,19 @@ def _recover(cell: Cell) -> Iterator[Parsed | Broken]:
             decorated = line.startswith("@")
     starts.append(len(lines))
 
-    effort = EFFORT * len(cell.text)
+    effort = EFFORT * len(source)
     block = 0
     while block < len(starts) - 1:
         offset, end = starts[block], block + 1
         text = "\n".join(lines[offset : starts[end]])
-        result = first = _parse_block(cell.file, text, offset)
+        result = first = _parse_block(text, lines_before + offset)
         while isinstance(result, Exception) and any(sign in str(result) for sign in UNFINISHED):
             if end == len(starts) - 1 or end - block > MAX_JOINS or effort < 0:
                 break
             end += 1
             joined = "\n".join(lines[offset : starts[end]])
             effort -= len(joined)
-            result = _parse_block(cell.file, joined, offset)
+            result = _parse_block(joined, lines_before + offset)
         if isinstance(result, list):
             yield from result
             block = end
@@ -102,15 +102,15 @@ def _recover(cell: Cell) -> Iterator[Parsed | Broken]:
             found = DEFINES.findall(text)
             outermost = tuple(name for indent, name in found if indent == found[0][0])
             assigned = match.groups() if (match := ASSIGNS.match(text)) else ()
-            yield replace(broken(cell.file, line_number, first, outermost), assigns=assigned)
+            yield Broken(lines_before + line_number, text, message_of(first), outermost, assigned)
             block += 1
 
 
-def _parse_block(file: str, text: str, offset: int) -> list[Parsed] | Exception:
+def _parse_block(text: str, offset: int) -> list[Parsed] | Exception:
     errors: list[Exception] = []
     for reading in _readings(text):
         try:
-            return _parse(file, reading, offset)
+            return _parse(reading, offset)
         except PARSE_ERRORS as error:
             errors.append(error)
     return errors[0]
@@ -123,6 +123,5 @@ def _readings(text: str) -> Iterator[str]:
     mended = re.sub(r"(?m)^[ \t\xa0]+", lambda m: m[0].replace("\xa0", " ").expandtabs(4), text)
     if mended != text:
         yield mended
-    python = MAGIC.sub(lambda m: f"{m[1]}pass" + "\n" * m[0].count("\n"), TIMED.sub(r"\1", mended))
-    if (python := textwrap.dedent(python)) != mended:
+    if (python := textwrap.dedent(magics.translate_lines(mended))) != mended:
         yield python

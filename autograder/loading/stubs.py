@@ -3,37 +3,36 @@
 import ast
 from functools import lru_cache
 
-from autograder.intake.cells import Cell
-from autograder.intake.names import DEFINITIONS, FUNCTIONS
-from autograder.intake.script import Step, read_script
+from autograder.loading.cells import Cell
+from autograder.loading.statements import DEFINITIONS, FUNCTIONS, Statement, read_statements
 from autograder.spec import Exercise
 
 HANDOUT = "<the handout>"
 
 
 @lru_cache(maxsize=32)
-def stub_steps(stub: str) -> tuple[Step, ...]:
-    return tuple(read_script([Cell(HANDOUT, stub)], ()))
+def handout_statements(stub: str) -> tuple[Statement, ...]:
+    return tuple(read_statements([Cell(HANDOUT, stub)]))
 
 
-def is_blank(step: Step, exercise: Exercise, stub: str) -> bool:
+def is_blank(statement: Statement, exercise: Exercise, stub: str) -> bool:
     """Whether this statement defines the exercise and adds nothing to the stub."""
-    node = step.node
+    node = statement.node
     if not isinstance(node, DEFINITIONS) or node.name != exercise.name:
         return False
     functions = [node] if isinstance(node, FUNCTIONS) else _methods(node, exercise)
     if functions and all(all(map(_is_filler, function.body)) for function in functions):
         return True
-    if "NotImplementedError" not in step.text:
+    if "NotImplementedError" not in statement.text:
         return False
-    given = next(other.node for other in stub_steps(stub) if exercise.name in other.defines)
+    given = next(s.node for s in handout_statements(stub) if exercise.name in s.defines)
     return given is not None and essence(node) == essence(given)
 
 
-def has_code_after_raise(step: Step) -> bool:
-    if step.node is None or "NotImplementedError" not in step.text:
+def has_code_after_raise(statement: Statement) -> bool:
+    if statement.node is None or "NotImplementedError" not in statement.text:
         return False
-    functions = (node for node in ast.walk(step.node) if isinstance(node, FUNCTIONS))
+    functions = (node for node in ast.walk(statement.node) if isinstance(node, FUNCTIONS))
     return any(_is_stub_raise(line) for function in functions for line in function.body[:-1])
 
 

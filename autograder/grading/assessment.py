@@ -1,0 +1,258 @@
+"""Decide each exercise of one program, by a short list of attempts."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cache, cached_property
+from typing import Protocol
+
+from msgspec.structs import replace
+
+from autograder.grading.execution import Execution, Setup
+from autograder.grading.feedback import exercise_result, not_attempted
+from autograder.results import ExerciseResult, Verdict
+from autograder.sandbox.faults import FaultKind, Stopped
+from autograder.spec import Exercise
+from autograder.suite.diagnose import Fingerprint, diagnose, is_telling
+from autograder.suite.outcome import Outcome
+from autograder.suite.recording import PUBLIC_SEED, Records
+from autograder.suite.runner import Suite, SuiteRun, Test, failed, run_tests
+
+
+class Expected(Protocol):
+    """Where the right values come from: an `AnswerKey`, or a student's `Kit`."""
+
+    @property
+    def records(self) -> Callable[[Exercise, str], Records]: ...
+
+    @property
+    def fingerprints(self) -> Callable[[Exercise, str], list[Fingerprint]]: ...
+
+
+class Replace(Enum):
+    """Which other exercises have a stand-in."""
+
+    NONE = auto()
+    FAILED = auto()
+    ALL = auto()
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One way to run an exercise's tests. It is made at each of the exercise's stops."""
+
+    replaces: Replace = Replace.FAILED
+    fresh: bool = True  # in a new process
+    is_reported: bool = False  # if it fails; otherwise it ends at its first failure
+    share: float = 1.0  # of the time limit
+    strict: bool = False
+
+
+# Most answers are right, so the process that has run the earlier exercises is tried first.
+QUICK = Attempt(fresh=False, share=0.1)
+# A failure counts only if it owes nothing to other exercises, nor to a lack of time.
+FULL = Attempt(is_reported=True)
+# A banned call may be a prerequisite's, which has bans of its own.
+ISOLATED = Attempt(Replace.ALL, is_reported=True)
+# The answer may suit the student's own prerequisite, or use it as no stand-in can be used.
+AS_WRITTEN = Attempt(Replace.NONE)
+# We run on past an error. For the student it may have ended the cell, and so spared the answer.
+STRICT = Attempt(Replace.NONE, strict=True)
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What an attempt found at one stop."""
+
+    run: SuiteRun
+    stop: int
+    setup: Setup
+    stand_ins: tuple[str, ...] = ()  # those that the tests called
+    example: Outcome | None = None
+
+    @property
+    def passed(self) -> bool:
+        return not self.run.failures
+
+
+class Assessment:
+    """Grades a program's exercises, each after those that it calls."""
+
+    def __init__(
+        self, execution: Execution, suite: Suite, expected: Expected, seed: str, live: bool = False
+    ) -> None:
+        """A `live` program is a notebook's kernel as it stands. It can be tested in no other."""
+        self.execution, self.suite, self.expected = execution, suite, expected
+        self.program, self.spec = execution.program, suite.spec
+        self.seed, self.live = seed, live
+        self.results: dict[str, ExerciseResult] = {}
+        self.findings: dict[str, Finding] = {}
+        self.calls = cache(self.program.calls)
+        self._begun: set[str] = set()
+
+    def assess(self, names: Sequence[str]) -> list[ExerciseResult]:
+        """The results of these exercises and of their prerequisites, in the handout's order."""
+        for name in names:
+            if name not in self._begun:
+                self._begun.add(name)
+                exercise = self.spec.exercise(name)
+                self.assess(self._prerequisites(exercise))
+                self.results[name] = self._result(exercise)
+        return [self.results[e.name] for e in self.spec.exercises if e.name in self.results]
+
+    def _result(self, exercise: Exercise) -> ExerciseResult:
+        if exercise.name in self.unanswered:
+            return not_attempted(exercise)
+        finding = self.findings[exercise.name] = self._decide(exercise)
+        tests = self.suite.tests_for(exercise, self.seed)
+        result = exercise_result(exercise, tests, finding.run, finding.example)
+        if not finding.passed and not self.execution.server and (broken := self._broken(exercise)):
+            # There is no reference here to stand in, so the failure says nothing yet.
+            return replace(result, waits_for=tuple(broken), example=None)
+        known = self.expected.fingerprints(exercise, self.seed) if is_telling(finding.run) else []
+        return replace(result, diagnosis=diagnose(finding.run, known), stand_ins=finding.stand_ins)
+
+    def _decide(self, exercise: Exercise) -> Finding:
+        finding = self._attempt(FULL if self.live else QUICK, exercise)
+        if finding.passed or self.live:
+            return finding
+        self._wait_for_needs(exercise, finding)
+        finding = self._attempt(FULL, exercise, finding)
+        while not finding.passed and self._wait_for_needs(exercise, finding):
+            finding = self._attempt(FULL, exercise, finding)
+        for attempt in self._further_attempts(exercise, finding):
+            if not finding.passed:
+                other = self._attempt(attempt, exercise, finding)
+                finding = other if other.passed or attempt.is_reported else finding
+        return finding
+
+    def _further_attempts(self, exercise: Exercise, finding: Finding) -> Iterator[Attempt]:
+        replaced = {*self._broken(exercise), *finding.stand_ins} & {*finding.setup.stand_ins}
+        is_forbidden = finding.run.status is Verdict.FORBIDDEN
+        if is_forbidden and {*self._stand_ins(exercise, Replace.ALL)} - {*finding.setup.stand_ins}:
+            yield ISOLATED
+        if replaced - self.unanswered:
+            verdicts = [finding.run.status, *(self.results[name].status for name in replaced)]
+            yield Attempt(Replace.NONE, share=0.1) if Verdict.TIMEOUT in verdicts else AS_WRITTEN
+        cells = {statement.place[0] for statement in self.execution.errors}
+        if cells and any(s.place[0] in cells for s in self.program.affecting([exercise.name])):
+            yield STRICT
+
+    def _attempt(
+        self, attempt: Attempt, exercise: Exercise, earlier: Finding | None = None
+    ) -> Finding:
+        """The first stop at which the exercise passes, or else the failure that says most."""
+        stand_ins = self._stand_ins(exercise, attempt.replaces)
+        setup = Setup(exercise.banned_packages, stand_ins, attempt.strict)
+        findings = []
+        for stop in self.program.stops(exercise.name):
+            findings.append(self._test(attempt, exercise, stop, setup, earlier))
+            if findings[-1].passed:
+                return findings[-1]
+
+        def merit(finding: Finding) -> tuple[bool, bool, int]:
+            is_current = finding.stop > self.program.answer_index(exercise.name)
+            passes = len(finding.run.outcomes) - len(finding.run.failures)
+            return is_current, not finding.run.failures[0].never_ran, passes
+
+        return max(findings, key=merit)
+
+    def _test(
+        self, attempt: Attempt, exercise: Exercise, stop: int, setup: Setup, earlier: Finding | None
+    ) -> Finding:
+        execution, tests = self.execution, self.suite.tests_for(exercise, self.seed)
+
+        def run(chosen: Sequence[Test], seed: str, share: float, fresh: bool) -> Finding:
+            records = self.expected.records(exercise, seed)
+            while True:
+                if execution.server:
+                    execution.server.prepare(fresh)
+                try:
+                    session = execution.session_at(stop, setup, fresh)
+                except Stopped as error:
+                    return Finding(SuiteRun((failed(chosen[0], error, self.program),)), stop, setup)
+                session.open(exercise, share * exercise.seconds)
+                done = run_tests(
+                    session, self.program, chosen, seed, records, not attempt.is_reported
+                )
+                # An answer may import a helper file, and so run that file's experiments.
+                if session.transport.alive or not execution.leave_out_running():
+                    called = tuple(name for name in setup.stand_ins if name in session.called)
+                    return Finding(done, stop, setup, called)
+
+        shown = self._example_test(earlier, tests) if attempt.is_reported else []
+        # First, while the process has seen no hidden input that it could pass off as output.
+        public = run(shown, PUBLIC_SEED, QUICK.share, True) if shown else None
+        found = run(tests, self.seed, attempt.share, attempt.fresh and not shown)
+        visible = found if self.seed == PUBLIC_SEED else public
+        example = next(iter(visible.run.failures), None) if visible else None
+        return Finding(found.run, stop, setup, found.stand_ins, example)
+
+    def _example_test(self, earlier: Finding | None, tests: Sequence[Test]) -> list[Test]:
+        """A public test that has failed, if it needs a run of its own on the public inputs."""
+        failures = earlier.run.failures if earlier and self.seed != PUBLIC_SEED else []
+        names = {f.test for f in failures if f.status in (Verdict.FAILED, Verdict.RAISED)}
+        return [test for test in tests if test.public and test.name in names][:1]
+
+    def _wait_for_needs(self, exercise: Exercise, finding: Finding) -> bool:
+        """Bring back what was left out and could bear on a failure. False if there is nothing."""
+        if not self.execution.left_out and not self.program.has_actions:
+            return False
+        faults = (failure.fault for failure in finding.run.failures)
+        missed = {(f.file, f.line) for f in faults if f and f.kind is FaultKind.LEFT_OUT}
+        names = [n for s in self.execution.left_out if s.place[:2] in missed for n in s.binds]
+        return self.execution.wait_for(self.program.affecting([exercise.name, *names]))
+
+    @cached_property
+    def unanswered(self) -> set[str]:
+        """The stubs, unless running the file replaces them in a way that its text does not show."""
+        program, names = self.program, self.program.unanswered
+        if not (names and program.has_actions):
+            return names
+        setup = Setup(self.spec.exercises[0].banned_packages)
+        try:
+            session = self.execution.session_at(len(program.statements), setup)
+            return names - session.ask_for(set[str], "rebound", sorted(names))
+        except Stopped:
+            return names
+
+    def _prerequisites(self, exercise: Exercise) -> list[str]:
+        """What the answer calls or the reference needs. In a circle, the earlier comes first."""
+        names = [other.name for other in self.spec.exercises]
+        later = names[names.index(exercise.name) :]
+        return [
+            name
+            for name in names
+            if name in self.calls(exercise.name) or name in exercise.needs
+            if name not in later or exercise.name not in self.calls(name)
+        ]
+
+    def _broken(self, exercise: Exercise) -> list[str]:
+        results = (self.results.get(name) for name in self._prerequisites(exercise))
+        return [r.name for r in results if r and r.status is not Verdict.PASSED]
+
+    def _stand_ins(self, exercise: Exercise, replaces: Replace) -> tuple[str, ...]:
+        if replaces is Replace.NONE or not self.execution.server:
+            return ()
+        wanted = {name for name, r in self.results.items() if r.status is not Verdict.PASSED}
+        if replaces is Replace.ALL:
+            wanted |= self.results.keys() & self._prerequisites(exercise)
+        index = self.spec.exercises.index(exercise)
+        earlier, later = self.spec.exercises[:index], self.spec.exercises[index + 1 :]
+        return (
+            *(other.name for other in earlier if other.name in wanted),
+            *(
+                other.name
+                for other in later
+                if other.name in wanted and self._may_lean(exercise, other)
+            ),
+        )
+
+    def _may_lean(self, exercise: Exercise, later: Exercise) -> bool:
+        """Whether a later exercise may get a stand-in. That must not do the student's work."""
+        result = self.results[later.name]
+        if result.status is Verdict.NOT_ATTEMPTED or exercise.name in self.calls(later.name):
+            return False
+        # If the reference builds it on this exercise, its stand-in holds this exercise's solution.
+        is_nearly_right = result.diagnosis or Verdict.PASSED in result.tests.values()
+        return exercise.name not in later.needs or bool(is_nearly_right)

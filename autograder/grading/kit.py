@@ -1,0 +1,32 @@
+"""An assignment as a student has it: the public tests, and a snapshot for the reference."""
+
+from pathlib import Path
+
+from autograder.grading import environment
+from autograder.spec import Exercise
+from autograder.suite import snapshot
+from autograder.suite.diagnose import Fingerprint
+from autograder.suite.recording import Records
+
+
+class Kit:
+    """A student's folder. It answers as an `AnswerKey` does, for the public seed alone."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._snapshot = snapshot.read_snapshot(folder)
+        self._records = self._snapshot.records
+        self.spec = self._snapshot.spec
+        self.tests = (folder / self.spec.tests_file,)
+
+    @property
+    def handed_out(self) -> set[str]:
+        """The files that came with it, and that no answer reads."""
+        own = self.spec.tests_file, snapshot.FILE, environment.FILE
+        return {*own, "README.md", "SETUP.md", "requirements.txt"}
+
+    def records(self, exercise: Exercise, seed: str) -> Records:
+        return self._records
+
+    def fingerprints(self, exercise: Exercise, seed: str) -> list[Fingerprint]:
+        return self._snapshot.fingerprints[exercise.name]

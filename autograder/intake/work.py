@@ -1,0 +1,57 @@
+"""One student's files, read: the program to run, and the written answers."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+
+import msgspec
+
+from autograder.errors import UnreadableError
+from autograder.intake.files import is_archive, unpack
+from autograder.intake.written import written_answers
+from autograder.loading.cells import is_code
+from autograder.loading.load import load
+from autograder.loading.program import Program
+from autograder.spec import Spec
+
+MAX_NOTES = 3
+
+
+class Receipt(msgspec.Struct, frozen=True):
+    """What `submit` saw on the student's machine. It is the zip's comment, and can be forged."""
+
+    versions: dict[str, str]
+    passed: list[str]
+
+
+@dataclass(frozen=True)
+class Work:
+    """What one student has handed in, ready to be graded."""
+
+    files: dict[str, bytes]  # with archives unpacked
+    program: Program
+    helpers: tuple[str, ...]  # the files that the graded one imports or runs
+    answers: dict[str, str]
+    doubts: tuple[str, ...]  # on whether the right file was picked; staff read these too
+    notes: tuple[str, ...]
+    receipt: Receipt | None
+
+
+def read_work(spec: Spec, files: Mapping[str, bytes], chosen: str | None = None) -> Work:
+    contents = unpack(files, spec.limits)
+    # A file that could not be read may have held the answers, unless it is data.
+    problems = [why for name, why in contents.left_out.items() if is_code(name) or is_archive(name)]
+    if not any(map(is_code, contents.files)):
+        others = ", ".join([*contents.left_out, *contents.others][:3])
+        nothing = f"There is no .py file and no notebook, only {others}."
+        raise UnreadableError(" ".join(problems[:MAX_NOTES]) or nothing)
+    loaded = load(spec, contents.files, problems, chosen)
+    data = [why for why in contents.left_out.values() if why not in problems[:MAX_NOTES]]
+    notes = *loaded.notes, *(f"{why} It was left out." for why in data[:MAX_NOTES])
+    receipt = None
+    with suppress(msgspec.DecodeError, UnicodeDecodeError):
+        receipt = msgspec.json.decode(contents.comment, type=Receipt)
+    answers = written_answers(spec, contents.files, loaded.program.file)
+    return Work(
+        contents.files, loaded.program, loaded.helpers, answers, loaded.doubts, notes, receipt
+    )

@@ -1,0 +1,211 @@
+"""A submission as a program: its statements in order, and the points at which it is tested."""
+
+import ast
+import builtins
+import sys
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
+from importlib.util import find_spec
+from pathlib import PurePosixPath
+
+from autograder.loading.cells import Cell
+from autograder.loading.dependencies import Dependencies
+from autograder.loading.statements import Kind, Place, Statement, read_statements
+from autograder.loading.stubs import handout_statements, is_blank
+from autograder.spec import Spec
+
+MAX_CHECKS = 5  # of one exercise's checks, the last ones count
+
+
+@dataclass(frozen=True, eq=False)
+class Program:
+    """The graded file, with all that lies beside it."""
+
+    spec: Spec
+    file: str
+    statements: tuple[Statement, ...]
+    sources: dict[str, str]  # the code, by its name in tracebacks
+    helpers: tuple[Statement, ...] = ()  # of the files that it imports or runs
+    files: dict[str, bytes] = field(default_factory=dict)  # for the scratch folder
+
+    def with_definition(self, name: str, text: str) -> "Program":
+        """With `text` in the place of one definition. Much quicker than loading it anew."""
+        file = f"<{name}, edited>"
+        new = read_statements([Cell(file, text)])
+        statements = (s for old in self.statements for s in (new if name in old.binds else [old]))
+        return replace(self, statements=tuple(statements), sources=self.sources | {file: text})
+
+    def with_modules(self, given: dict[str, bytes]) -> "Program":
+        """With those of the assignment's `given` files that it imports and has not brought."""
+        imported = {f"{name}.py" for s in self.by_place.values() for name in self.libraries_of(s)}
+        folder = PurePosixPath(self.file).parent
+        absent = {str(folder / name): data for name, data in given.items() if name in imported}
+        return replace(self, files=self.files | absent) if absent else self
+
+    @cached_property
+    def by_place(self) -> dict[Place, Statement]:
+        return {statement.place: statement for statement in (*self.statements, *self.helpers)}
+
+    @cached_property
+    def own_modules(self) -> set[str]:
+        """The names under which its files and folders could be imported."""
+        scripts = (PurePosixPath(name[:-3]) for name in self.files if name.endswith(".py"))
+        return {part for path in scripts for part in path.parts} - self.protected_modules
+
+    @cached_property
+    def protected_modules(self) -> set[str]:
+        """The assignment's own imports, which no file of the submission can stand in for."""
+        imports = (i for s in handout_statements(self.spec.stub) for i in s.imports)
+        return {module.partition(".")[0] for module, _ in imports} | {*self.spec.libraries}
+
+    def libraries_of(self, statement: Statement) -> set[str]:
+        """What it imports that is not the student's own."""
+        tops = {module.partition(".")[0] for module, _ in statement.imports}
+        return tops - self.own_modules - {""}
+
+    @cached_property
+    def given(self) -> set[Statement]:
+        """The statements that are as they were handed out."""
+        texts = {statement.text for statement in handout_statements(self.spec.stub)}
+        return {statement for statement in self.statements if statement.text in texts}
+
+    @cached_property
+    def unanswered(self) -> set[str]:
+        """The exercises for which the text holds nothing but a stub."""
+        return {
+            exercise.name
+            for exercise in self.spec.exercises
+            if all(
+                is_blank(statement, exercise, self.spec.stub) or statement in self.experiments
+                for statement in self.statements
+                if exercise.name in statement.binds or exercise.name in statement.alters
+            )
+        }
+
+    # What is run.
+
+    @cached_property
+    def experiments(self) -> set[Statement]:
+        """The handout's own experiments, and what the stub has under its main guard."""
+        digests = set(self.spec.experiments)
+        candidates = (s for s in self.statements if digests and s.kind is not Kind.IMPORT)
+        found = {s for s in candidates if s not in self.given and s.digest in digests}
+        return found | {statement for statement in self.given if statement.guarded}
+
+    @cached_property
+    def not_needed(self) -> frozenset[Statement]:
+        """The handout's experiments and slow imports, as far as no answer mentions them."""
+        imports = (s for s in self.by_place.values() if s.kind is Kind.IMPORT and s.binds)
+        optional = self.experiments | {s for s in imports if self._is_slow_import(s)}
+        names = [name for s in handout_statements(self.spec.stub) for name in s.binds]
+        return frozenset(optional and optional - self.affecting(names))
+
+    def _is_slow_import(self, statement: Statement) -> bool:
+        libraries = self.libraries_of(statement)
+        if libraries & self.protected_modules or libraries & sys.stdlib_module_names:
+            return False
+        is_the_handouts = statement.digest in self.spec.experiments and not statement.defines
+        return is_the_handouts or any(map(is_importable, libraries - {"__main__"}))
+
+    def is_passive(self, statement: Statement) -> bool:
+        """Whether it does no more than bind the names that it says."""
+        if statement.kind is Kind.IMPORT:
+            return bool(statement.binds and self.libraries_of(statement))
+        is_given_constant = statement in self.given and statement.binds and not statement.alters
+        return statement.kind is not Kind.ACTION or bool(is_given_constant)
+
+    @cached_property
+    def has_actions(self) -> bool:
+        """Whether running it could leave a trace outside its own namespace."""
+        return not all(s in self.not_needed or self.is_passive(s) for s in self.statements)
+
+    # Where it is tested.
+
+    def stops(self, name: str) -> list[int]:
+        """After how many statements the exercise is tested. It earns its points at any of these."""
+        statements, answer = self.statements, self.answer_index(name)
+        checks = [i for i, s in enumerate(statements) if s.kind is Kind.CHECK and name in s.reads]
+        later = list(enumerate(statements))[answer + 1 :]
+        # Neither a reuse of the name, nor the code under the main guard, undoes an answer.
+        reuse = [index for index, statement in later if name in statement.binds][:1]
+        guard = [index for index, statement in later if statement.guarded][:1]
+        stops = [*(checks[-MAX_CHECKS:] or [answer + 1]), *reuse, *guard, len(statements)]
+        return sorted({self._next_change[stop] for stop in stops})
+
+    def answer_index(self, name: str) -> int:
+        """Of the last definition or, if that is a stub, of the last statement to bind the name."""
+        binders = [i for i, s in enumerate(self.statements) if name in s.binds]
+        defined = [index for index in binders if name in self.statements[index].defines]
+        exercise, stub = self.spec.exercise(name), self.spec.stub
+        if defined and not is_blank(self.statements[defined[-1]], exercise, stub):
+            return defined[-1]
+        return binders[-1] if binders else -1
+
+    @cached_property
+    def _next_change(self) -> list[int]:
+        """For each stop, the next statement that could spoil what is right there.
+
+        One that only binds a new name cannot, so a plain script is tested once, at its end.
+        """
+        bound: dict[str, str] = dict.fromkeys(vars(builtins), "")
+        changes, after_star = [], False
+        for statement in self.statements:
+            is_new = all(bound.get(n, statement.text) == statement.text for n in statement.binds)
+            is_safe = self.is_passive(statement) and is_new and not (after_star and statement.binds)
+            changes.append(not is_safe and statement not in self.not_needed)
+            # Running an import again gives the same object. Running anything else does not.
+            bound |= dict.fromkeys(
+                statement.binds, statement.text * (statement.kind is Kind.IMPORT)
+            )
+            bound |= dict.fromkeys(statement.alters, "")
+            after_star |= any(name == "*" for _, name in statement.imports)
+        following = [len(changes)] * (len(changes) + 1)
+        for index in reversed(range(len(changes))):
+            following[index] = index if changes[index] else following[index + 1]
+        return following
+
+    # What the answers mention.
+
+    @cached_property
+    def dependencies(self) -> Dependencies:
+        return Dependencies(s for s in self.by_place.values() if s.kind is not Kind.CHECK)
+
+    def calls(self, name: str, until: Collection[str] = ()) -> set[str]:
+        """The names that an answer's code mentions, directly or not."""
+        return self.dependencies.uses([name], self._no_answers, until) - {name}
+
+    def affecting(self, names: Iterable[str], through_calls: bool = True) -> set[Statement]:
+        return self.dependencies.affecting(names, self._variables, self.experiments, through_calls)
+
+    @cached_property
+    def _no_answers(self) -> set[Statement]:
+        """The handout's experiments, and the student's that reuse the name of an exercise."""
+        return self.experiments | {
+            statement
+            for exercise in self.spec.exercises
+            for statement in self.statements[self.answer_index(exercise.name) + 1 :]
+            if exercise.name in statement.binds
+        }
+
+    @cached_property
+    def _variables(self) -> set[str]:
+        """The names of objects that can be changed in place, or that a function assigns."""
+        names: set[str] = set()
+        for statement in self.by_place.values():
+            if statement.kind is Kind.DECLARATION:
+                names |= statement.alters
+            match statement.node:
+                case ast.Assign(value=ast.List() | ast.Dict() | ast.Set() | ast.Call()):
+                    names |= statement.binds
+                case ast.Assign(value=ast.Constant()) | ast.FunctionDef() | ast.Import():
+                    pass
+                case _ if statement.kind is not Kind.IMPORT and statement not in self.given:
+                    names |= statement.binds
+        return names - {exercise.name for exercise in self.spec.exercises}
+
+
+@cache
+def is_importable(module: str) -> bool:
+    """Whether this machine has a top-level module of that name."""
+    return module in sys.modules or (module.isidentifier() and bool(find_spec(module)))
