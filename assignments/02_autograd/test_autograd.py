@@ -532,6 +532,12 @@ def test_backpropagate_tensors(impl, rand, expect, wires):
 
 
 @exercise("backpropagate_tensors")
+def test_backpropagate_tensors_one_operation(impl, rand, expect):
+    """The operands of a single operation get their gradients."""
+    check_tensors(impl, expect, [(), (), (0, 1)], factors(rand, 3, 2, 3), factors(rand, 3))
+
+
+@exercise("backpropagate_tensors")
 def test_backpropagate_tensors_shared_arrays(impl, rand, expect):
     """A rule may hand the array that it was given to several children."""
     check_tensors(impl, expect, LONG_LEFT, None, factors(rand, 2, 3))

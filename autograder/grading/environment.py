@@ -23,7 +23,8 @@ OLDEST_PYTHON = "3.11"
 # What each later Python has added that an answer may well use: syntax, and names.
 NEW_SYNTAX = {
     # A quote of its own kind, or a backslash, inside the braces of an f-string.
-    r"""\b(?i:r?fr?)(["'])(?!\1\1)(?:(?!\1).)*?(?<!\{)\{(?!\{)(?:(?!\1)[^}])*(?:\1|\\)[^}]*\}""": "3.12",
+    r"""\b(?i:r?fr?)(["'])(?!\1\1)(?:(?!\1).)*?(?<!\{)\{(?!\{)"""
+    r"(?:(?!\1)[^}])*(?:\1|\\)[^}]*\}": "3.12",
     r"^\s*(?:(?:async +)?def|class) +\w+ *\[|^\s*type +\w+ *[\[=]": "3.12",
     r"""[=(,] *t["']|^\s*except +[\w.]+(?: *, *[\w.]+)+ *:""": "3.14",
 }

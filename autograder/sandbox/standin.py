@@ -24,7 +24,7 @@ class StandIns:
     def __init__(
         self, offered: dict[str, tuple[list[str], bytes, Remote]], uses_torch: bool
     ) -> None:
-        """For each name: the methods that it answers, the bytecode of its stub, and its callback."""
+        """For each name: the methods that it answers, its stub's bytecode, and its callback."""
         self.offered, self.uses_torch = offered, uses_torch
         self.built: dict[str, Any] = {}
 

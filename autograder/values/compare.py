@@ -9,6 +9,8 @@ from autograder.values import observe, wire
 from autograder.values.mismatch import Kind, Mismatch, Subject, Tolerance
 
 NUMBERS = (bool, int, float, complex)
+# As an index, zeros and ones mean something else than a mask does, or nothing at all.
+NOT_A_MASK = "holds numbers, not booleans"
 EXACT_IN_FLOAT = 2**53  # up to here, a float64 holds every whole number
 
 
@@ -93,7 +95,9 @@ def _compare_sequences(expected: Any, actual: Any, subject: Subject, tolerance: 
     if len(actual) != len(expected):
         raise Mismatch(Kind.SIZE, subject, f"has length {len(actual)}, not {len(expected)}")
     kinds = set(map(type, expected))
-    if (kinds == {float} and len(expected) > 2) or kinds == {bool}:
+    if kinds == {bool} and not {int, float}.isdisjoint(map(type, actual)):
+        raise Mismatch(Kind.TYPE, subject, NOT_A_MASK)
+    if kinds == {float} and len(expected) > 2:
         return _compare_numbers(np.asarray(expected), actual, subject, tolerance)
     margin, any_item = 0.0, subject.within("an item")
     for index, (right, found) in enumerate(zip(expected, actual, strict=True)):
@@ -141,8 +145,7 @@ def _compare_numbers(
     if margin > 1:
         kind, detail = observe.difference(expected, actual, allowed, subject.role)
     elif expected.dtype == bool and actual.dtype != bool and expected.ndim and expected.size:
-        # As an index, zeros and ones mean something else than a mask does, or nothing at all.
-        kind, detail, margin = Kind.TYPE, "holds numbers, not booleans", math.inf
+        kind, detail, margin = Kind.TYPE, NOT_A_MASK, math.inf
     elif exact and scale(expected) >= EXACT_IN_FLOAT and expected.tolist() != actual.tolist():
         kind, detail, margin = Kind.VALUE, "is close, but whole numbers must be exact", math.inf
     else:
