@@ -251,4 +251,7 @@ NOTEBOOK = (TRANSFORMER.student_folder / "transformer.ipynb").read_text(encoding
     ids=range(7),
 )
 def test_a_written_answer_is_found_where_students_put_it(text, answer):
-    assert written_answers(TRANSFORMER.spec, {"t.py": text.encode()}, "t.py").get("positions") == answer
+    assert (
+        written_answers(TRANSFORMER.spec, {"t.py": text.encode()}, "t.py").get("positions")
+        == answer
+    )

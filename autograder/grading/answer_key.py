@@ -8,7 +8,7 @@ from autograder.errors import GraderError
 from autograder.loading.load import load_text
 from autograder.loading.program import Program
 from autograder.mistakes import Edit
-from autograder.sandbox.faults import Stopped
+from autograder.sandbox.faults import RemoteError, Stopped
 from autograder.sandbox.process import ChildProcess
 from autograder.sandbox.session import Session
 from autograder.spec import Exercise
@@ -53,8 +53,8 @@ class AnswerKey:
         session, tests = self.process.session(), self.suite.tests_for(exercise, seed)
         try:
             run_reference(session, program, exercise)
-        except Stopped as stop:
-            return SuiteRun((failed(tests[0], stop, program),))
+        except (Stopped, RemoteError) as error:
+            return SuiteRun((failed(tests[0], error, program),))
         session.open(exercise, seconds or exercise.seconds)
         return run_tests(session, program, tests, seed, records)
 

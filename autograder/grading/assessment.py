@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from autograder.grading.execution import Execution, Setup
 from autograder.grading.feedback import exercise_result, not_attempted
 from autograder.results import ExerciseResult, Verdict
-from autograder.sandbox.faults import FaultKind, Stopped
+from autograder.sandbox.faults import FaultKind, RemoteError, Stopped
 from autograder.spec import Exercise
 from autograder.suite.diagnose import Fingerprint, diagnose, is_telling
 from autograder.suite.outcome import Outcome
@@ -169,7 +169,7 @@ class Assessment:
                     execution.server.prepare(fresh)
                 try:
                     session = execution.session_at(stop, setup, fresh)
-                except Stopped as error:
+                except (Stopped, RemoteError) as error:
                     return Finding(SuiteRun((failed(chosen[0], error, self.program),)), stop, setup)
                 session.open(exercise, share * exercise.seconds)
                 done = run_tests(
@@ -213,7 +213,7 @@ class Assessment:
         try:
             session = self.execution.session_at(len(program.statements), setup)
             return names - session.ask_for(set[str], "rebound", sorted(names))
-        except Stopped:
+        except (Stopped, RemoteError):
             return names
 
     def _prerequisites(self, exercise: Exercise) -> list[str]:

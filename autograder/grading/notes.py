@@ -1,6 +1,7 @@
 """Remarks on a submission as a whole: how it was run, and what deserves a person's look."""
 
 import ast
+import re
 from collections.abc import Collection, Iterator
 
 from autograder.grading.assessment import Assessment
@@ -10,12 +11,14 @@ from autograder.results import Verdict
 from autograder.spec import listed
 
 MAX_PLACES = 5
+OURSELVES = "autograder.sandbox"
 # A ban cannot be airtight, so the usual ways round one are shown to a person.
 EVASIONS = (
     *("DisableTorchFunction", "torch_function_stack", "torch_function_mode", "_pop_mode"),
     *("jit.script", "jit.trace", "ctypes", "_getframe", "gc.get_", "sys.modules", "sys.meta_path"),
-    *("setprofile", "start_new_thread", "autograder.sandbox"),
+    *("setprofile", "start_new_thread", OURSELVES),
 )
+MENTIONS_EVASION = re.compile("|".join(re.escape(word.removeprefix("sys.")) for word in EVASIONS))
 
 
 def for_the_student(assessment: Assessment) -> Iterator[str]:
@@ -32,12 +35,11 @@ def for_the_student(assessment: Assessment) -> Iterator[str]:
 
 
 def for_staff(program: Program) -> Iterator[str]:
-    text = "\n".join(program.sources.values())
-    suspects = [word for word in EVASIONS if word.rpartition(".")[2] in text]
-    used = {name for s in program.by_place.values() if suspects for name in _dotted_names(s)}
+    suspects = (s for s in program.by_place.values() if MENTIONS_EVASION.search(s.text))
+    used = {name for statement in suspects for name in _dotted_names(statement)}
     # The loader drops imports of the grader itself, so those have no statement.
-    used |= {"autograder.sandbox"} if "autograder.sandbox" in text else set()
-    if found := sorted(word for word in suspects if any(word in name for name in used)):
+    used |= {OURSELVES for text in program.sources.values() if OURSELVES in text}
+    if found := sorted(word for word in EVASIONS if any(word in name for name in used)):
         yield f"The code mentions {', '.join(found)}, which can evade a ban."
 
 

@@ -156,11 +156,9 @@ class Interpreter(importlib.abc.MetaPathFinder):
         setattr(checks, CHECK, self.main[CHECK])
         ours = {module.__name__: module for module in (main, package, checks)}
         # A helper may have the name of something that this process happens to have imported.
-        loaded = program.own_modules & sys.modules.keys() - {
-            "autograder",
-            *sys.builtin_module_names,
-        }
-        beside = [n for n in loaded if any(map(Path.exists, _module_files(folder, n)))]
+        loaded = [name for name in program.own_modules if name in sys.modules]
+        beside = {name for name in loaded if any(map(Path.exists, _module_files(folder, name)))}
+        beside -= {"autograder", *sys.builtin_module_names}
         for name in (*ours, *beside):
             self._undo.callback(_restore_module, name, sys.modules.pop(name, None))
         sys.modules.update(ours)

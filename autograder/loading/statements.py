@@ -24,6 +24,7 @@ PASSIVE = (
     *(ast.Constant, ast.Tuple, ast.List, ast.Set, ast.Dict, ast.UnaryOp, ast.USub),
     *(ast.Load, ast.Store),
 )
+COMMON_CELL = 4000  # characters
 Place = tuple[str, int, int]  # file, line and column
 
 
@@ -51,6 +52,9 @@ class Statement:
     reads: frozenset[str] = frozenset()  # now, or when a function that it defines is called
     error: str = ""
     guarded: bool = False  # it stands under `if __name__ == "__main__"`
+
+    def in_file(self, file: str) -> "Statement":
+        return replace(self, place=(file, *self.place[1:]))
 
     @property
     def where(self) -> str:
@@ -94,28 +98,36 @@ def where(file: str, line: int) -> str:
 
 
 def read_statements(cells: list[Cell]) -> list[Statement]:
-    statements = []
-    for cell in cells:
-        for item in parse_cell(cell) if cell.is_code else ():
-            if isinstance(item, Broken):
-                statements.append(_broken(cell.file, item))
-            else:
-                statements += _split(cell.file, item.node, item.text)
+    statements: list[Statement] = []
+    for cell in (cell for cell in cells if cell.is_code):
+        read = _read_common_cell if len(cell.text) < COMMON_CELL else _read_cell
+        statements += (statement.in_file(cell.file) for statement in read(cell.text, cell.offset))
     return statements
 
 
-def _split(file: str, node: ast.stmt, text: str) -> Iterator[Statement]:
-    place = file, node.lineno, node.col_offset
+def _read_cell(text: str, offset: int) -> list[Statement]:
+    statements: list[Statement] = []
+    for item in parse_cell(text, offset):
+        statements += [_broken(item)] if isinstance(item, Broken) else _split(item.node, item.text)
+    return statements
+
+
+# Most cells of a notebook are the handout's, and so the same for the whole class.
+_read_common_cell = lru_cache(maxsize=256)(_read_cell)
+
+
+def _split(node: ast.stmt, text: str) -> Iterator[Statement]:
+    place = "", node.lineno, node.col_offset
     match node:
         case ast.Pass() | ast.Expr(value=ast.Constant()):
             pass
         case ast.ImportFrom(module=str(name)) if name.split(".")[0] in ("__future__", "autograder"):
             pass
         case ast.Import(names=aliases) | ast.ImportFrom(names=aliases):
-            yield from (_import(file, node, alias) for alias in aliases)
+            yield from (_import(node, alias) for alias in aliases)
         case ast.If(test=test, orelse=[]) if _is_main_guard(test):
             for inner in node.body:
-                parts = _split(file, inner, ast.unparse(inner))
+                parts = _split(inner, ast.unparse(inner))
                 yield from (replace(part, guarded=True) for part in parts)
         case ast.Expr(ast.Call(ast.Name(id=function), [ast.Constant(name)])) if function == CHECK:
             yield Statement(place, Kind.CHECK, text, node, reads=frozenset([str(name)]))
@@ -127,14 +139,14 @@ def _is_main_guard(test: ast.expr) -> bool:
     return ast.unparse(test) in ("__name__ == '__main__'", "'__main__' == __name__")
 
 
-def _import(file: str, whole: ast.Import | ast.ImportFrom, alias: ast.alias) -> Statement:
+def _import(whole: ast.Import | ast.ImportFrom, alias: ast.alias) -> Statement:
     """One name of an import, so that a library which is absent takes no other with it."""
     node: ast.stmt = ast.Import([alias])
     if isinstance(whole, ast.ImportFrom):
         node = ast.ImportFrom(whole.module, [alias], whole.level)
     ast.copy_location(node, alias)
     binds = frozenset([alias.asname or alias.name.partition(".")[0]]) - {"*"}
-    place = file, alias.lineno, alias.col_offset
+    place = "", alias.lineno, alias.col_offset
     return Statement(place, Kind.IMPORT, ast.unparse(node), node, binds)
 
 
@@ -147,7 +159,7 @@ def _statement(place: Place, node: ast.stmt, text: str) -> Statement:
             binds, reads, alters = _global_names(text)
     except PARSE_ERRORS as error:
         line = node.lineno + (getattr(error, "lineno", None) or 1) - 1
-        return _broken(place[0], Broken(line, text, message_of(error), tuple(defines)))
+        return _broken(Broken(line, text, message_of(error), tuple(defines)))
     if all(isinstance(part, PASSIVE) for part in nodes):
         return Statement(place, Kind.DECLARATION, text, node, binds, defines, alters, reads)
     for loop in (part for part in nodes if isinstance(part, ast.For)):
@@ -156,9 +168,9 @@ def _statement(place: Place, node: ast.stmt, text: str) -> Statement:
     return Statement(place, Kind.ACTION, text, node, binds, defines & binds, alters, reads)
 
 
-def _broken(file: str, block: Broken) -> Statement:
+def _broken(block: Broken) -> Statement:
     binds, defines = frozenset(block.defines + block.assigns), frozenset(block.defines)
-    place = file, block.line, 0
+    place = "", block.line, 0
     return Statement(place, Kind.BROKEN, block.text, None, binds, defines, error=block.message)
 
 

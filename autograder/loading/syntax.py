@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from autograder.loading import magics
-from autograder.loading.cells import Cell
 
 # A line that can begin a top-level statement.
 START = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
@@ -42,13 +41,13 @@ class Broken:
     assigns: tuple[str, ...] = ()
 
 
-def parse_cell(cell: Cell) -> list[Parsed | Broken]:
-    text = magics.translate_cell(cell.text)
+def parse_cell(text: str, offset: int) -> list[Parsed | Broken]:
+    text = magics.translate_cell(text)
     with warnings.catch_warnings(action="ignore"):
         try:
-            return list(_parse(text, cell.offset))
+            return list(_parse(text, offset))
         except PARSE_ERRORS:
-            return list(_recover(text, cell.offset))
+            return list(_recover(text, offset))
 
 
 def message_of(error: Exception) -> str:

@@ -68,18 +68,17 @@ class _Child:
             try:
                 if operation in ONE_WAY:
                     self.prepare(operation, packed)
-                elif self.deferred:
-                    raise self.deferred
+                elif error := self.deferred:
+                    self.deferred = None
+                    raise error
                 else:
                     self.send("ok", self.executor.handle(operation, packed))
-            except BaseException as error:
-                self.send("fault", self.executor.fault(error))
+            except BaseException as raised:
+                self.send("fault", self.executor.fault(raised))
         os._exit(0)
 
     def prepare(self, operation: str, packed: Any) -> None:
         """These requests get no reply, so an error waits for one that does."""
-        if operation == "load":
-            self.deferred = None
         if operation in ("load", "open"):
             self.output.capture()
         try:

@@ -29,9 +29,10 @@ from autograder.sandbox.bans import Bans, Forbidden
 from autograder.sandbox.faults import Fault, FaultKind
 from autograder.values import wire
 
-ONE_WAY = ("configure", "load", "open", "begin")  # these requests get no reply
+ONE_WAY = ("configure", "load", "open", "begin", "randomise")  # these requests get no reply
 MAX_TEXT = 4000
 MAX_ERRORS = 200
+_decode_program = msgspec.msgpack.Decoder(CompiledProgram).decode  # built once, before the fork
 
 
 class Graded:
@@ -95,7 +96,7 @@ class Executor:
         self, program: bytes, packages: list[str], bans: list[str], stand_ins: dict[str, Any]
     ) -> None:
         self.close()
-        self.program = msgspec.msgpack.decode(program, type=CompiledProgram)
+        self.program = _decode_program(program)
         live = self.home if isinstance(self.home, dict) else None
         self.bans = Bans(packages, bans, {*self.program.sources, *self.program.files}, live)
         self._undo.callback(self.bans.close)

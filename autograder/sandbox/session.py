@@ -34,7 +34,7 @@ class Session:
         self.called: set[str] = set()  # those of them that this exercise has called
         self.on_statement: Callable[[Place | None], None] = lambda place: None
         self.tensor = import_module("torch").from_numpy if spec.uses_torch else None
-        self._tell("configure", spec.uses_torch, device)
+        self.tell("configure", spec.uses_torch, device)
 
     def start_device(self, slot: int) -> None:
         """Before the submission's code, so that neither the wait nor a failure is its own."""
@@ -64,7 +64,7 @@ class Session:
         bans = {ban for e in self.spec.exercises for ban in e.banned if not is_package(ban)}
         compiled = msgspec.msgpack.encode(CompiledProgram.of(program, left_out, strict))
         self.transport.expect_files(program.files)
-        self._tell("load", compiled, packages, sorted(bans), offered)
+        self.tell("load", compiled, packages, sorted(bans), offered)
 
     def run(self, stop: int, seconds: float) -> list[tuple[Place, Fault]]:
         """Run the program up to `stop`. Returns the statements that have raised on the way."""
@@ -74,11 +74,15 @@ class Session:
     def open(self, exercise: Exercise, seconds: float) -> None:
         """Start an exercise: its bans and its clock."""
         self._start(seconds)
-        self._tell("open", exercise.banned)
+        self.tell("open", exercise.banned)
 
     def begin(self, seed: int) -> None:
         """Start a test."""
-        self._tell("begin", seed)
+        self.tell("begin", seed)
+
+    def tell(self, operation: str, *arguments: Any) -> None:
+        """Call a method of the `Executor` that has no result. It travels with the next `ask`."""
+        self.transport.tell(operation, wire.pack(arguments, self._refer))
 
     def ask(self, operation: str, *arguments: Any, tensors: bool = True) -> Any:
         """Call a method of the `Executor`. Without `tensors`, they come back as NumPy arrays."""
@@ -90,7 +94,7 @@ class Session:
         """As `ask`, for a reply that must be of this type."""
         try:
             return msgspec.convert(self.ask(operation, *arguments), kind)
-        except (msgspec.ValidationError, RemoteError):
+        except msgspec.ValidationError:
             raise self._nonsense() from None
 
     def close(self) -> None:
@@ -100,9 +104,6 @@ class Session:
         del self.callbacks[len(self.stand_ins) :]
         self.called, self.calls_left = set(), self.spec.limits.callbacks
         self.transport.allow(seconds)
-
-    def _tell(self, operation: str, *arguments: Any) -> None:
-        self.transport.tell(operation, wire.pack(arguments, self._refer))
 
     def _unpack(self, packed: Any, tensors: bool = True) -> Any:
         try:

@@ -178,5 +178,6 @@ def _argument(name: int | str) -> str:
 
 
 def _largest(value: Any) -> float:
-    floats = (x for x in wire.leaves(value) if isinstance(x, np.ndarray) and x.dtype.kind in "fc")
-    return max(map(scale, floats), default=0.0)
+    arrays = (leaf for leaf in wire.leaves(value) if isinstance(leaf, np.ndarray))
+    floats = [array.ravel() for array in arrays if array.dtype.kind in "fc"]
+    return scale(np.concatenate(floats)) if floats else 0.0

@@ -60,7 +60,7 @@ class Rand:
     def weights(self, module: Proxy, scale: float = 1.0) -> Proxy:
         """Fill each parameter of the submission's `nn.Module` by its name. Returns the module."""
         __tracebackhide__ = True
-        self._session.ask("randomise", module, self._next(), scale)
+        self._session.tell("randomise", module, self._next(), scale)
         return module
 
     def _next(self) -> str:

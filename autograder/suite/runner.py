@@ -145,6 +145,8 @@ def _run(item: pytest.Function, context: TestContext) -> None:
     """
     item.stash[fixtures.CONTEXT] = context
     item._initrequest()
+    # pytest leaves alone a fixture that has its value. Looking ours up costs more than most tests.
+    item.funcargs |= {"impl": context.impl, "rand": context.rand, "expect": context.expect}
     hook = item.config.hook
     try:
         hook.pytest_runtest_setup(item=item)

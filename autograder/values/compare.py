@@ -62,7 +62,7 @@ def alike(first: Any, second: Any, tolerance: Tolerance) -> bool:
 
 def _compare(expected: Any, actual: Any, subject: Subject, tolerance: Tolerance) -> float:
     __tracebackhide__ = True
-    if type(expected) is type(actual) and type(actual) in NUMBERS and expected == actual:
+    if type(expected) is type(actual) and _is_identical(expected, actual):
         return 0.0
     if type(expected) is int and abs(expected) > EXACT_IN_FLOAT:
         actual = actual.item() if isinstance(actual, np.ndarray) and actual.size == 1 else actual
@@ -84,6 +84,14 @@ def _compare(expected: Any, actual: Any, subject: Subject, tolerance: Tolerance)
     if isinstance(expected, set):
         raise observe.wrong_members(subject, "members", expected, actual)
     raise Mismatch(Kind.VALUE, subject, "has the wrong value")
+
+
+def _is_identical(expected: Any, actual: Any) -> bool:
+    """A shortcut for numbers and arrays. The reference never gives NaN."""
+    if type(expected) is np.ndarray:
+        same_layout = expected.shape == actual.shape and expected.dtype == actual.dtype
+        return same_layout and expected.tobytes() == actual.tobytes()
+    return type(expected) in NUMBERS and expected == actual
 
 
 def _compare_sequences(expected: Any, actual: Any, subject: Subject, tolerance: Tolerance) -> float:

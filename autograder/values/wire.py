@@ -7,7 +7,9 @@ Any other object goes through the `foreign` hooks, which turn it into a handle a
 import math
 import sys
 from collections import deque
-from collections.abc import Callable, ItemsView, KeysView, Mapping, ValuesView
+from collections.abc import Callable, ItemsView, Iterable, KeysView, Mapping, ValuesView
+from functools import lru_cache
+from itertools import chain
 from types import SimpleNamespace
 from typing import Any
 
@@ -19,7 +21,9 @@ MAX_AXES = 16
 MAX_ITEMS = 500_000  # outside arrays; it bounds the time that a comparison takes
 _CODES = "b1 i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8 c8 c16"
 DTYPES = {dtype.str: dtype for dtype in (np.dtype(f"<{code}") for code in _CODES.split())}
+_NAMES = {dtype: name for name, dtype in DTYPES.items()}
 _ATOMS = frozenset({type(None), bool, float, str, bytes})
+_LEAVES = _ATOMS | {int}
 _CONTAINERS = (tuple, list, dict)
 _SEQUENCES = (list, range, deque, KeysView, ValuesView, ItemsView)
 
@@ -34,8 +38,13 @@ def refuse(value: object) -> Any:
 
 def is_tensor(value: object) -> bool:
     """Does not import torch, which many assignments never need."""
+    return _is_tensor_class(type(value))
+
+
+@lru_cache(maxsize=256)
+def _is_tensor_class(kind: type) -> bool:
     tensor = getattr(sys.modules.get("torch"), "Tensor", None)
-    return isinstance(tensor, type) and isinstance(value, tensor)
+    return isinstance(tensor, type) and issubclass(kind, tensor)
 
 
 def to_numpy(tensor: Any) -> np.ndarray:
@@ -62,10 +71,10 @@ def pack(value: Any, foreign: Callable[[Any], Any] = refuse, depth: int = 0) -> 
     if depth > MAX_DEPTH:
         raise WireError(f"it is nested more than {MAX_DEPTH} deep")
     depth += 1
-    if isinstance(value, tuple):
-        return ["t", *[pack(item, foreign, depth) for item in value]]
-    if kind is list:
-        return ["l", *[pack(item, foreign, depth) for item in value]]
+    if kind is dict:
+        return _sequence("d", chain.from_iterable(value.items()), foreign, depth)
+    if kind is list or isinstance(value, tuple):
+        return _sequence("l" if kind is list else "t", value, foreign, depth)
     if is_tensor(value):
         return _array("T", to_numpy(value))
     if isinstance(value, np.ndarray):
@@ -73,11 +82,11 @@ def pack(value: Any, foreign: Callable[[Any], Any] = refuse, depth: int = 0) -> 
             return _array("A", value)
         return pack(value.tolist(), foreign, depth)
     if isinstance(value, Mapping):
-        return ["d", *[pack(part, foreign, depth) for item in value.items() for part in item]]
+        return _sequence("d", chain.from_iterable(value.items()), foreign, depth)
     if isinstance(value, _SEQUENCES):
-        return ["l", *[pack(item, foreign, depth) for item in value]]
+        return _sequence("l", value, foreign, depth)
     if isinstance(value, set | frozenset):
-        return ["s", *[pack(item, foreign, depth) for item in value]]
+        return _sequence("s", value, foreign, depth)
     if isinstance(value, np.generic):
         return pack(value.item(), foreign, depth)
     if kind is SimpleNamespace:
@@ -100,7 +109,7 @@ def unpack(
     def walk(item: Any, depth: int) -> Any:
         nonlocal room
         if type(item) is not list:
-            if type(item) in _ATOMS or type(item) is int:
+            if type(item) in _LEAVES:
                 return item
             raise WireError("unknown kind of value")
         tag = item[0]
@@ -120,7 +129,7 @@ def unpack(
             return foreign(item[1])
         if depth > MAX_DEPTH:
             raise WireError(f"it is nested more than {MAX_DEPTH} deep")
-        parts = [walk(part, depth + 1) for part in item[1:]]
+        parts = [x if type(x) in _LEAVES else walk(x, depth + 1) for x in item[1:]]
         match tag:
             case "l":
                 return parts
@@ -171,16 +180,22 @@ def map_leaves(function: Callable[[Any], Any], value: Any, depth: int = 0) -> An
 
 
 def leaves(value: Any) -> list[Any]:
+    if not isinstance(value, _CONTAINERS):
+        return [value]
     found: list[Any] = []
     map_leaves(found.append, value)
     return found
 
 
+def _sequence(tag: str, items: Iterable[Any], foreign: Callable[[Any], Any], depth: int) -> Any:
+    return [tag, *[x if type(x) in _ATOMS else pack(x, foreign, depth) for x in items]]
+
+
 def _array(tag: str, array: np.ndarray) -> list[Any]:
-    if array.dtype.str not in DTYPES:
+    if array.dtype not in _NAMES:
         widest = {"c": np.complex128, "f": np.float64, "u": np.uint64, "i": np.int64}
         array = array.astype(widest[array.dtype.kind])
-    return [tag, array.dtype.str, list(array.shape), array.tobytes()]
+    return [tag, _NAMES[array.dtype], list(array.shape), array.tobytes()]
 
 
 def _keys(keys: list[Any]) -> list[Any]:

@@ -533,7 +533,7 @@ def test_backpropagate_tensors(impl, rand, expect, wires):
 @exercise("backpropagate_tensors")
 def test_backpropagate_tensors_one_operation(impl, rand, expect):
     """The operands of a single operation get their gradients."""
-    check_tensors(impl, expect, [(), (), (0, 1)], factors(rand, 3, 2, 3), factors(rand, 3))
+    check_tensors(impl, expect, [[], [], [0, 1]], factors(rand, 3, 2, 3), factors(rand, 3))
 
 
 @exercise("backpropagate_tensors")
