@@ -7,13 +7,16 @@ from typing import TYPE_CHECKING
 import pytest
 
 from autograder.errors import GraderError, UserError
-from autograder.suite.fixtures import CONTEXT
+from autograder.suite.fixtures import FIXTURES, register
 
 if TYPE_CHECKING:
     from autograder.grading.pytest_bridge import PytestBridge
 
-pytest_plugins = ["autograder.suite.fixtures"]
 BRIDGES = pytest.StashKey[dict[Path, "PytestBridge"]]()
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    register(config)
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -35,6 +38,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_setup(item: pytest.Item) -> None:
+    fixtures = item.config.stash[FIXTURES]
+    fixtures.context = None
     marker = item.get_closest_marker("exercise")
     if marker is None:
         return
@@ -45,7 +50,7 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
     try:
         if folder not in bridges:
             bridges[folder] = PytestBridge(folder, item.config)
-        item.stash[CONTEXT] = bridges[folder].context(item.name, marker.args[0])
+        fixtures.context = bridges[folder].context(item.name, marker.args[0])
     except (UserError, GraderError) as error:
         pytest.exit(str(error), returncode=pytest.ExitCode.USAGE_ERROR)
 
@@ -53,12 +58,13 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
     __tracebackhide__ = True
+    context = item.config.stash[FIXTURES].context
     try:
         yield
-        if CONTEXT in item.stash:
-            item.stash[CONTEXT].recording.finish()
+        if context:
+            context.recording.finish()
     except AssertionError as error:
-        if CONTEXT in item.stash:
+        if context:
             from autograder.grading.pytest_bridge import explain
 
             explain(error)

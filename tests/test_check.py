@@ -65,6 +65,42 @@ def test_loops_exits_errors_and_shortcuts_cost_their_own_exercise(folder):
     assert "80 of 100 points" in output
 
 
+@pytest.mark.parametrize("module", ["autograder", "pytest"])
+def test_experiments_neither_hang_a_check_nor_touch_the_students_files(folder, module):
+    model = folder / "model.pt"
+    experiments = f"""
+while True: pass
+open("model.pt", "w").write("half trained")
+open({str(model)!r}, "w").write("half trained")
+torch.save(torch.ones(1), {str(model)!r})
+import os, shutil
+os.system({f"rm '{model}'"!r})
+shutil.rmtree({str(folder)!r})
+"""
+    write(
+        folder, {"transformer.py": "import torch" + experiments + SOLUTION, "model.pt": "trained"}
+    )
+    done = run(*["check"] * (module == "autograder"), module=module, cwd=folder, timeout=120)
+    assert (done.returncode, model.read_text()) == (0, "trained"), done.stdout
+
+
+def test_a_path_that_only_the_students_machine_has_fails_there_too(folder):
+    source = starting_with("merge_heads", f"open({str(folder / 'data.txt')!r})")
+    write(folder, {"transformer.py": source, "data.txt": ""})
+    assert "The grader has only your folder" in run("check", "merge_heads", cwd=folder).stdout
+
+
+def test_check_shows_what_an_answer_prints(folder):
+    write(folder, {"transformer.py": starting_with("merge_heads", "print('shape', len(x))")})
+    assert "`merge_heads` printed:\nshape 2" in run("check", "merge_heads", cwd=folder).stdout
+
+
+def test_plain_pytest_tests_an_answer_where_the_grader_does(folder):
+    write(folder, {"transformer.py": SOLUTION + "attention = None\nmath = None\n"})
+    done = run("-q", module="pytest", cwd=folder)
+    assert done.returncode == 0, done.stdout
+
+
 def test_check_says_where_to_run_it(tmp_path):
     done = run("check", cwd=tmp_path)
     assert done.returncode == 2

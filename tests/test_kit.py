@@ -120,6 +120,31 @@ def test_the_packed_file_holds_the_helpers_and_gets_the_grade(staff, home, optio
     assert (result["score"], result["answers"]) == (4.5, {"why": "Die Länge."})
 
 
+@linux_only
+@pytest.mark.parametrize(
+    ("reading", "packed"),
+    [
+        ("open('data/half.txt')", ["vectors.py", "data/half.txt"]),
+        ("open(f'data/{\"half\"}.txt')", ["vectors.py", "data/half.txt"]),
+        ("open(min(__import__('glob').glob('*/*')))", ["vectors.py", "notes.md", "data/half.txt"]),
+    ],
+)
+def test_the_data_that_an_answer_reads_is_packed(staff, home, reading, packed):
+    mine = f"HALF = float({reading}.read())\n" + RIGHT.replace("-1.0", "(-2 * HALF)")
+    write(home, {"vectors.py": mine + ANSWER, "data/half.txt": "0.5", "notes.md": "Private."})
+    assert run("submit", cwd=home).returncode == 0
+    assert sorted(zipfile.ZipFile(home / "hand-in/vectors.zip").namelist()) == sorted(packed)
+    (result,) = grade(home.parent, "1", home / "hand-in", "--course", staff / "course").values()
+    assert result["score"] == 4.5
+
+
+def test_a_check_runs_where_nothing_can_fork(home):
+    write(home, {"vectors.py": "while True: pass\n" + RIGHT.replace("** -1.0", "")})
+    start = "import sys, sysconfig, autograder.grading.grader; sysconfig.get_paths(); sys.platform = 'other'; import autograder.cli as c; c.kit_main()"
+    done = subprocess.run([sys.executable, "-c", start, "check"], cwd=home, capture_output=True)
+    assert b"3 of 4.5 points" in done.stdout, done.stderr
+
+
 def test_written_answers_in_another_file_are_packed_too(home):
     text = (home / "vectors.ipynb").read_text(encoding="utf-8")
     write(home, {"vectors.py": RIGHT, "vectors.ipynb": text.replace("YOUR ANSWER HERE", "So.")})

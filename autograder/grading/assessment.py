@@ -88,6 +88,7 @@ class Assessment:
         self.results: dict[str, ExerciseResult] = {}
         self.findings: dict[str, Finding] = {}
         self.calls = cache(self.program.calls)
+        self._prerequisites = cache(self._find_prerequisites)
         self._begun: set[str] = set()
 
     def assess(self, names: Sequence[str]) -> list[ExerciseResult]:
@@ -143,6 +144,12 @@ class Assessment:
     ) -> Finding:
         """The first stop at which the exercise passes, or else the failure that says most."""
         stand_ins = self._stand_ins(exercise, attempt.replaces)
+        if not attempt.fresh and (running := self.execution.setup):
+            # Other stand-ins would mean running the file again, so they wait until one is needed.
+            is_enough = (
+                {*stand_ins} & {*self._broken(exercise)} <= {*running.stand_ins} <= {*stand_ins}
+            )
+            stand_ins = running.stand_ins if is_enough else stand_ins
         setup = Setup(exercise.banned_packages, stand_ins, attempt.strict)
         findings = []
         for stop in self.program.stops(exercise.name):
@@ -216,7 +223,7 @@ class Assessment:
         except (Stopped, RemoteError):
             return names
 
-    def _prerequisites(self, exercise: Exercise) -> list[str]:
+    def _find_prerequisites(self, exercise: Exercise) -> list[str]:
         """What the answer calls or the reference needs. In a circle, the earlier comes first."""
         names = [other.name for other in self.spec.exercises]
         later = names[names.index(exercise.name) :]
@@ -237,6 +244,8 @@ class Assessment:
         wanted = {name for name, r in self.results.items() if r.status is not Verdict.PASSED}
         if replaces is Replace.ALL:
             wanted |= self.results.keys() & self._prerequisites(exercise)
+        if not wanted:
+            return ()
         index = self.spec.exercises.index(exercise)
         earlier, later = self.spec.exercises[:index], self.spec.exercises[index + 1 :]
         return (

@@ -18,7 +18,7 @@ from autograder.sandbox.session import Session
 from autograder.sandbox.watchdog import TICK
 
 SHORT = 0.25  # seconds for a top-level statement, until a failing answer seems to need it
-SHORTEST = TICK  # the same, once a submission's statements have had SHORT_IN_ALL together
+SHORTEST = 2 * TICK  # the same, once a submission's statements have had SHORT_IN_ALL together
 SHORT_IN_ALL = 2.0
 MAX_VAIN_WAITS = 3  # statements that may use up the whole time limit, and still not finish
 LIMITS_IN_ALL = 24  # time limits for all runs of a submission's statements together
@@ -74,6 +74,11 @@ class Execution:
                 if not self.leave_out_running():
                     raise
 
+    @property
+    def setup(self) -> Setup | None:
+        """That of the run which is under way."""
+        return self._state[1] if self._state else None
+
     def learn_from(self, other: "Execution") -> None:
         """Leave out what an earlier execution of the program left out, and wait for the rest."""
         self.left_out = set(other.left_out)
@@ -123,7 +128,7 @@ class Execution:
                 self._running = None
                 message = f"The code outside its functions has run for more than {limit:g} s."
                 raise Stopped(Verdict.TIMEOUT, message)
-            session.transport.allow(self._allowance())
+            session.transport.extend(self._allowance())
 
         session.on_statement = restart_clock
         try:

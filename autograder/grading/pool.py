@@ -58,7 +58,7 @@ def _until_broken(
     grader.close()
     context = multiprocessing.get_context("fork" if forks else "spawn")
     start = grader if forks else grader.job
-    pool = ProcessPoolExecutor(jobs, context, _start_worker, (start, context.Value("i", 0)))
+    pool = ProcessPoolExecutor(jobs, context, _start_worker, (start, context.Value("i", 0), jobs))
     running: dict[Future[R], T] = {}
     ahead: deque[T] = deque()
     try:
@@ -82,7 +82,7 @@ def _until_broken(
         pool.shutdown(cancel_futures=True)
 
 
-def _start_worker(start: Grader | Job, started: "Synchronized[int]") -> None:
+def _start_worker(start: Grader | Job, started: "Synchronized[int]", jobs: int) -> None:
     global _grader
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
@@ -90,6 +90,11 @@ def _start_worker(start: Grader | Job, started: "Synchronized[int]") -> None:
     with started.get_lock():
         _grader.student.slot = started.value
         started.value += 1
+    if sys.platform == "linux" and jobs == cores():
+        # A worker and its child take turns, so they are quickest where they share a core's caches.
+        core = sorted(os.sched_getaffinity(0))[_grader.student.slot]
+        os.sched_setaffinity(0, [core])
+        _grader.job.sandbox.cores[:] = [core]
 
 
 def _end_with_parent() -> None:

@@ -14,6 +14,7 @@ from autograder.course import manifest
 from autograder.course.assignment import Assignment, Course
 from autograder.intake.files import on_disk
 from autograder.sandbox.launcher import (
+    GC_THRESHOLD,
     ONE_THREAD,
     NoConfinementError,
     Sandbox,
@@ -125,6 +126,7 @@ def _import_meanwhile(spec: Spec) -> None:
     if spec.uses_torch:
         __import__("torch")
     gc.freeze()
+    gc.set_threshold(GC_THRESHOLD)
     gc.enable()
 
 

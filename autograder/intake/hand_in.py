@@ -1,5 +1,6 @@
 """A student's work where it lies: reading it as the grader will, and packing it to hand in."""
 
+import ast
 import io
 import re
 import zipfile
@@ -15,10 +16,10 @@ from autograder.intake.discover import single
 from autograder.intake.work import Receipt, Work, read_work
 from autograder.intake.written import written_answers
 from autograder.loading.cells import is_code, read_cells
-from autograder.spec import Spec
+from autograder.loading.statements import Statement, read_statements
+from autograder.spec import Limits, Spec
 
 FOLDER = "hand-in"
-STRING = re.compile(r"""["']([^"'\n]{1,200})["']""")
 
 
 def read_own(spec: Spec, path: Path, ignored: Collection[str] = ()) -> Work:
@@ -33,7 +34,7 @@ def read_own(spec: Spec, path: Path, ignored: Collection[str] = ()) -> Work:
             if not files.is_litter(entry.name)
         ]
         if not path.is_dir():
-            chosen, entries = str(members[0].path), _named_by(path.resolve(), entries)
+            chosen, entries = str(members[0].path), _named_by(path.resolve(), entries, spec.limits)
         members = [member for entry in entries for member in files.on_disk(entry)]
     found = files.gather(members, spec.limits)
     if path.is_dir() or chosen:  # an archive with code here is an older copy
@@ -58,8 +59,7 @@ def selections(work: Work) -> Iterator[dict[str, bytes]]:
 def _needed_files(work: Work) -> dict[str, bytes]:
     """The graded file, the files that it imports or names, and those with written answers."""
     program, spec = work.program, work.program.spec
-    texts = (s.text for s in program.by_place.values() if s not in program.not_needed)
-    patterns = _patterns(texts)
+    patterns = _patterns(s for s in program.by_place.values() if s not in program.not_needed)
     kept = {name: work.files[name] for name in (program.file, *work.helpers) if name in work.files}
     for name, data in work.files.items():
         if name not in kept and _is_named(PurePosixPath(name), patterns, is_code(name)):
@@ -80,12 +80,25 @@ def as_zip(contents: dict[str, bytes], receipt: Receipt) -> bytes:
     return buffer.getvalue()
 
 
-def _patterns(texts: Iterable[str]) -> set[str]:
-    """The last part of each string that could be a path, with wildcards for what is filled in."""
-    strings = {string for text in texts for string in STRING.findall(text)}
-    parts = {re.split(r"[/\\]", string.rstrip("/\\"))[-1] for string in strings}
-    patterns = {re.sub(r"\{.*?\}|%[sd]|^(?=\.\w)", "*", part) for part in parts}
-    return {pattern for pattern in patterns if re.search(r"\w", pattern)}
+def _strings(statements: Iterable[Statement]) -> Iterator[str]:
+    """Those that could be paths, with a wildcard for whatever is filled in."""
+    for statement in statements:
+        pieces: set[ast.AST] = set()
+        for node in ast.walk(statement.node) if statement.node else ():
+            if isinstance(node, ast.JoinedStr):
+                pieces.update(node.values)
+                yield "".join(
+                    str(p.value) if isinstance(p, ast.Constant) else "*" for p in node.values
+                )
+            elif isinstance(node, ast.Constant) and isinstance(node.value, str):
+                if node not in pieces and "\n" not in node.value:
+                    yield re.sub(r"\{\w*\}|%[sd]|^(?=\.\w)", "*", node.value)
+
+
+def _patterns(statements: Iterable[Statement]) -> set[str]:
+    """The last part of each path."""
+    parts = (re.split(r"[/\\]", string.rstrip("/\\"))[-1] for string in _strings(statements))
+    return {part for part in parts if re.search(r"\w", part)}
 
 
 def _is_named(path: PurePosixPath, patterns: set[str], exactly: bool = False) -> bool:
@@ -96,26 +109,21 @@ def _is_named(path: PurePosixPath, patterns: set[str], exactly: bool = False) ->
     return any(part in patterns or any(fnmatchcase(part, w) for w in wild) for part in path.parts)
 
 
-def _named_by(file: Path, beside: list[Path]) -> list[Path]:
+def _named_by(file: Path, beside: list[Path], limits: Limits) -> list[Path]:
     """`file`, and those beside it that it names, directly or not. Others may be anybody's."""
     found = [file]
     for entry in found:
-        for member in files.on_disk(entry):
-            if is_code(member.path.name) and member.open:
-                with member.open() as stream:
-                    texts = [cell.text for cell in read_cells(member.path.name, stream.read())]
-                imports = " ".join(re.findall(r"(?:from|import|%run) +(.*)", "\n".join(texts)))
-                names = {*re.findall(r"\w+", imports), *re.findall(r"\w+", " ".join(_paths(texts)))}
-                patterns = _patterns(texts)
-                found += (
-                    other
-                    for other in beside
-                    if other not in found
-                    if (other.stem in names and (other.is_dir() or is_code(other.name)))
-                    or _is_named(PurePosixPath(other.name), patterns, is_code(other.name))
-                )
+        code = files.gather((m for m in files.on_disk(entry) if is_code(m.path.name)), limits)
+        statements = [
+            s for n in filter(is_code, code) for s in read_statements(read_cells(n, code[n]))
+        ]
+        words = [
+            word for s in statements for pair in s.imports for word in ".".join(pair).split(".")
+        ]
+        words += [part for string in _strings(statements) for part in re.split(r"[/\\ ]", string)]
+        patterns = _patterns(statements) | {
+            name for w in words if "*" not in w for name in (w, f"{w}.py")
+        }
+        named = (p for p in beside if _is_named(PurePosixPath(p.name), patterns, is_code(p.name)))
+        found += (path for path in named if path not in found)
     return found
-
-
-def _paths(texts: list[str]) -> list[str]:
-    return [string for text in texts for string in STRING.findall(text) if "/" in string]

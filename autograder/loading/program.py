@@ -128,7 +128,8 @@ class Program:
         checks = [i for i, s in enumerate(statements) if s.kind is Kind.CHECK and name in s.reads]
         later = list(enumerate(statements))[answer + 1 :]
         # Neither a reuse of the name, nor the code under the main guard, undoes an answer.
-        reuse = [index for index, statement in later if name in statement.binds][:1]
+        reuses = [index for index, statement in later if name in statement.binds]
+        reuse = reuses[:1] if reuses and not _restores(statements[reuses[-1]]) else []
         guard = [index for index, statement in later if statement.guarded][:1]
         stops = [*(checks[-MAX_CHECKS:] or [answer + 1]), *reuse, *guard, len(statements)]
         return sorted({self._next_change[stop] for stop in stops})
@@ -203,6 +204,11 @@ class Program:
                 case _ if statement.kind is not Kind.IMPORT and statement not in self.given:
                     names |= statement.binds
         return names - {exercise.name for exercise in self.spec.exercises}
+
+
+def _restores(statement: Statement) -> bool:
+    """As `attention = original` does after an ablation."""
+    return isinstance(statement.node, ast.Assign) and isinstance(statement.node.value, ast.Name)
 
 
 @cache

@@ -107,11 +107,15 @@ def serve(channel: socket.socket, limits: Limits, guarded: Sequence[str] | None)
     """In the working directory, which is the scratch folder. `guarded` is for a `Guard` to hide."""
     try:
         channel.setblocking(True)
-        tempfile.tempdir = os.environ["HOME"] = os.environ["TMPDIR"] = os.getcwd()
         with nullcontext() if guarded is None else Guard(Path.cwd(), guarded).on():
             _Child(channel, limits).serve()
     finally:
         os._exit(1)
+
+
+def move_in(scratch: str) -> None:
+    os.chdir(scratch)
+    tempfile.tempdir = os.environ["HOME"] = os.environ["TMPDIR"] = scratch
 
 
 def silence() -> None:

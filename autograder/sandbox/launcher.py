@@ -18,6 +18,7 @@ from autograder.errors import GraderError, UserError
 from autograder.spec import Limits
 
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+GC_THRESHOLD = 20_000  # allocations; Python's 700 would sweep each syntax tree many times over
 # What Python and the numerical libraries need to start. Nothing else is passed on.
 INHERITED = (
     *("PYTHONPATH", "PYTHONHOME", "PYTHONUSERBASE", "HOME", "TMPDIR", "LD_LIBRARY_PATH"),
@@ -79,6 +80,7 @@ class Sandbox:
     settings: Settings
     control: socket.socket | None  # to the fork server
     started: list[Launcher] = field(default_factory=list)  # ahead of need
+    cores: list[int] = field(default_factory=list)  # to keep new launchers on, if not all
 
     @property
     def forks(self) -> bool:
@@ -86,7 +88,7 @@ class Sandbox:
 
     def launcher(self) -> Launcher:
         if self.control:
-            return _ForkLauncher(self.control)
+            return _ForkLauncher(self.control, self.cores)
         return self.started.pop() if self.started else _SpawnLauncher(self.settings)
 
 
@@ -130,10 +132,10 @@ def _environment(settings: Settings) -> dict[str, str]:
 
 
 class _ForkLauncher:
-    def __init__(self, control: socket.socket) -> None:
+    def __init__(self, control: socket.socket, cores: list[int]) -> None:
         self.remote, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
-            self._send(control, b"?", theirs)
+            self._send(control, msgspec.json.encode(cores), theirs)
         ready = msgspec.json.decode(self._receive(), type=LauncherReady)
         if ready.problem:
             self.close()
@@ -218,7 +220,7 @@ def _spawned(channel: socket.socket, pipe: Connection, settings: Settings, scrat
 
     for library in settings.libraries:
         __import__(library)
-    os.chdir(scratch)
+    child.move_in(scratch)
     child.silence()
     limits = pipe.recv()
     pipe.send("ready")

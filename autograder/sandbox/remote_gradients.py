@@ -28,7 +28,7 @@ class _Bridge(torch.autograd.Function):
 def call_remotely(remote: Callable[[dict[str, Any]], Any], call: dict[str, Any]) -> Any:
     """The submission's end."""
     output, inputs = remote(call), floats(call)
-    if not floats(output) or not any(leaf.requires_grad for leaf in inputs):
+    if not any(leaf.requires_grad for leaf in inputs) or not floats(output):
         return output
     # The caller is free to change its tensors before the backward pass.
     frozen = wire.map_leaves(lambda leaf: leaf.detach().clone() if is_float(leaf) else leaf, call)
@@ -56,7 +56,9 @@ def answer(target: Any, call: dict[str, Any]) -> Any:
             own[name].data = weight
         sources[2] = (args, kwargs), {name: own[name] for name in weights}
         target = getattr(module, call["method"])
-    sources[:2], (args, kwargs) = tensors.track(sources[:2])
+    args, kwargs = sources[:2]
+    if "upstream" in call:
+        sources[:2], (args, kwargs) = tensors.track(sources[:2])
     tensors.reset(call["seed"], "cpu")  # dropout must repeat itself in the backward pass
     output = target(*args, **kwargs)
     if "upstream" not in call:

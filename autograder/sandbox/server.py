@@ -23,7 +23,7 @@ import psutil
 
 from autograder.sandbox import child, linux
 from autograder.sandbox.executor import empty_folder
-from autograder.sandbox.launcher import LauncherReady, Settings
+from autograder.sandbox.launcher import GC_THRESHOLD, LauncherReady, Settings
 from autograder.spec import Limits
 
 MESSAGE = 65536
@@ -40,14 +40,17 @@ def main() -> None:
     if "torch" in settings.libraries:
         importlib.import_module("autograder.sandbox.remote_gradients")
     gc.freeze()
+    gc.set_threshold(GC_THRESHOLD)
     gc.enable()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     with tempfile.TemporaryDirectory(prefix="autograder-") as root:
-        while descriptors := socket.recv_fds(control, 1, 1)[1]:
-            with socket.socket(fileno=descriptors[0]) as worker:
+        while (request := socket.recv_fds(control, MESSAGE, 1))[1]:
+            with socket.socket(fileno=request[1][0]) as worker:
                 if os.fork() == 0:
                     try:
                         control.close()
+                        if cores := msgspec.json.decode(request[0]):
+                            os.sched_setaffinity(0, cores)
                         _launch_children(worker, Path(tempfile.mkdtemp(dir=root)), settings)
                     finally:
                         os._exit(0)
@@ -67,7 +70,7 @@ def _launch_children(worker: socket.socket, scratch: Path, settings: Settings) -
     except Exception as error:
         worker.send(msgspec.json.encode(LauncherReady("", " ".join(str(error).split()))))
         return
-    os.chdir(scratch)
+    child.move_in(str(scratch))
     # A GPU's driver maps far more than it uses, so there only the watchdog counts memory.
     data = None if settings.gpu else psutil.Process().memory_info().data
     child.silence()

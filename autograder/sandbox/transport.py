@@ -52,6 +52,9 @@ class Transport(Protocol):
     def allow(self, seconds: float) -> None:
         """Start the clock."""
 
+    def extend(self, seconds: float) -> None:
+        """Give the running clock this long from now."""
+
     def audit(self) -> None:
         """Raise `Stopped` if the exercise has left more behind than it may."""
 
@@ -112,6 +115,9 @@ class SocketTransport:
     def allow(self, seconds: float) -> None:
         self.output = ""
         self.watchdog.allow(seconds)
+
+    def extend(self, seconds: float) -> None:
+        self.watchdog.extend(seconds)
 
     def audit(self) -> None:
         with self._guarded():
@@ -239,6 +245,9 @@ class InProcessTransport:
 
     def allow(self, seconds: float) -> None:
         self.seconds, self.deadline, self.expired = seconds, time.process_time() + seconds, False
+
+    def extend(self, seconds: float) -> None:
+        """Slow statements are found in a child process, which can be stopped."""
 
     def audit(self) -> None:
         """One's own folder is one's own business."""

@@ -23,13 +23,17 @@ class Watchdog:
         self.process: psutil.Process | None = None
         self.given_files = self.given_bytes = 0  # what the submission brings is not counted
         self.spent = 0.0  # in all, as of the last tick
-        self.cpu: float | None = None  # read at the first tick: many children end before it
-        self.checked = time.monotonic()
         self.allow(limits.seconds)
 
     def allow(self, seconds: float) -> None:
+        self.checked = time.monotonic()
+        self.cpu: float | None = None  # read at the first tick: most exercises end before it
+        self.extend(seconds)
+
+    def extend(self, seconds: float) -> None:
+        """As `allow`, at the child's own word, so the ticks go on however often it asks."""
         self.seconds, self.started = seconds, time.monotonic()
-        self.deadline = self.spent + seconds + TICK  # the next tick includes what came before
+        self.deadline = self.spent + seconds
 
     def check(self, waited: bool) -> None:
         """`waited` says that the child was silent for a whole tick."""

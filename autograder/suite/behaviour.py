@@ -40,4 +40,4 @@ def behaviour(run: SuiteRun) -> tuple[str, tuple[float, ...]]:
                 *(weights @ (values / size)).round(6).tolist(),
                 round(float(np.log(size)), 6),
             ]
-    return draws.derive(exact)[:12], tuple(sketch)
+    return draws.derive(repr(exact))[:12], tuple(sketch)

@@ -10,32 +10,40 @@ if TYPE_CHECKING:
     from autograder.suite.expect import Expect
     from autograder.suite.rand import Rand
 
-CONTEXT = pytest.StashKey["TestContext"]()
+
+class Fixtures:
+    """A pytest plugin. Whoever runs a test sets `context` first."""
+
+    context: "TestContext | None" = None
+
+    @staticmethod
+    def pytest_configure(config: pytest.Config) -> None:
+        config.addinivalue_line("markers", "exercise(name): the exercise that this test is about")
+
+    @pytest.fixture
+    def impl(self) -> "Impl":
+        """The code under test."""
+        return self._current().impl
+
+    @pytest.fixture
+    def rand(self) -> "Rand":
+        """Inputs, which are the same for the reference and for every submission."""
+        return self._current().rand
+
+    @pytest.fixture
+    def expect(self) -> "Expect":
+        """Checks, which record the reference and compare everyone else with it."""
+        return self._current().expect
+
+    def _current(self) -> "TestContext":
+        if self.context is None:
+            pytest.fail("This fixture needs a test marked with @pytest.mark.exercise(name).", False)
+        return self.context
 
 
-def pytest_configure(config: pytest.Config) -> None:
-    config.addinivalue_line("markers", "exercise(name): the exercise that this test is about")
+FIXTURES = pytest.StashKey[Fixtures]()
 
 
-def _context(request: pytest.FixtureRequest) -> "TestContext":
-    if CONTEXT not in request.node.stash:
-        pytest.fail("This fixture needs a test marked with @pytest.mark.exercise(name).", False)
-    return request.node.stash[CONTEXT]
-
-
-@pytest.fixture
-def impl(request: pytest.FixtureRequest) -> "Impl":
-    """The code under test."""
-    return _context(request).impl
-
-
-@pytest.fixture
-def rand(request: pytest.FixtureRequest) -> "Rand":
-    """Inputs, which are the same for the reference and for every submission."""
-    return _context(request).rand
-
-
-@pytest.fixture
-def expect(request: pytest.FixtureRequest) -> "Expect":
-    """Checks, which record the reference and compare everyone else with it."""
-    return _context(request).expect
+def register(config: pytest.Config) -> None:
+    config.stash[FIXTURES] = Fixtures()
+    config.pluginmanager.register(config.stash[FIXTURES])

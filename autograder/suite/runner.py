@@ -143,7 +143,7 @@ def _run(item: pytest.Function, context: TestContext) -> None:
     pytest has no public way to run an item twice, nor to collect without running. So this and
     `_collect` each call one private method, and pyproject.toml caps pytest's version.
     """
-    item.stash[fixtures.CONTEXT] = context
+    item.config.stash[fixtures.FIXTURES].context = context
     item._initrequest()
     # pytest leaves alone a fixture that has its value. Looking ours up costs more than most tests.
     item.funcargs |= {"impl": context.impl, "rand": context.rand, "expect": context.expect}
@@ -175,7 +175,7 @@ def _collect(files: list[Path]) -> list[pytest.Function]:
     shadowed = {file.stem: sys.modules.pop(file.stem) for file in files if file.stem in sys.modules}
     try:
         config = pytest.Config.fromdictargs({"verbose": 0}, arguments)
-        config.pluginmanager.register(fixtures)
+        fixtures.register(config)
         config.pluginmanager.register(_Collector())
         config._do_configure()
         session = pytest.Session.from_config(config)

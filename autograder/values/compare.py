@@ -103,6 +103,8 @@ def _compare_sequences(expected: Any, actual: Any, subject: Subject, tolerance: 
     if len(actual) != len(expected):
         raise Mismatch(Kind.SIZE, subject, f"has length {len(actual)}, not {len(expected)}")
     kinds = set(map(type, expected))
+    if kinds <= {int, str} and kinds == set(map(type, actual)) and [*expected] == [*actual]:
+        return 0.0
     if kinds == {bool} and not {int, float}.isdisjoint(map(type, actual)):
         raise Mismatch(Kind.TYPE, subject, NOT_A_MASK)
     if kinds == {float} and len(expected) > 2:

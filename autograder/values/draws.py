@@ -2,12 +2,14 @@
 
 import hashlib
 import math
+from functools import lru_cache
 
 import numpy as np
 
 ROOT_THREE = math.sqrt(3)
 
 
+@lru_cache(maxsize=4096)
 def derive(*parts: object) -> str:
     """A seed from which the parts cannot be worked out."""
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]

@@ -76,7 +76,7 @@ def _pattern(expected: np.ndarray, actual: np.ndarray, allowed: float, exact: bo
     if _close(np.sort(actual, axis=None), np.sort(expected, axis=None), allowed):
         return "has the right values in the wrong places"
     if actual.ndim > 1 and not exact:
-        agrees = np.isclose(actual, expected, rtol=0, atol=allowed)
+        agrees = _agree(actual, expected, allowed)
         for depth, unit in ((1, "item of the batch"), (actual.ndim - 1, "row")):
             right = agrees.reshape(int(np.prod(actual.shape[:depth])), -1).all(axis=1)
             if right[0] and not right[1:].any() and (unit == "row" or actual.ndim > 2):
@@ -85,7 +85,11 @@ def _pattern(expected: np.ndarray, actual: np.ndarray, allowed: float, exact: bo
 
 
 def _close(first: np.ndarray, second: np.ndarray, allowed: float) -> bool:
-    return first.shape == second.shape and np.allclose(first, second, rtol=0, atol=allowed)
+    return first.shape == second.shape and bool(_agree(first, second, allowed).all())
+
+
+def _agree(first: np.ndarray, second: np.ndarray, allowed: float) -> np.ndarray:
+    return (np.abs(first - second) <= allowed) | (first == second)
 
 
 def _kind(value: Any) -> str:

@@ -179,11 +179,17 @@ def map_leaves(function: Callable[[Any], Any], value: Any, depth: int = 0) -> An
     return tuple(items) if isinstance(value, tuple) else items
 
 
-def leaves(value: Any) -> list[Any]:
+def leaves(value: Any, depth: int = 0) -> list[Any]:
     if not isinstance(value, _CONTAINERS):
         return [value]
+    if depth > 2 * MAX_DEPTH:
+        raise WireError(f"it is nested more than {MAX_DEPTH} deep")
     found: list[Any] = []
-    map_leaves(found.append, value)
+    for item in value.values() if isinstance(value, dict) else value:
+        if isinstance(item, _CONTAINERS):
+            found += leaves(item, depth + 1)
+        else:
+            found.append(item)
     return found
 
 
