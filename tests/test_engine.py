@@ -82,6 +82,7 @@ def test_one_call_grades_one_submission(course):
         ("tidy = sorted", "return tidy(items)"),
         ("import builtins", "return builtins.sorted(items)"),
         ("", "return next(map(sorted, [items]))"),
+        ("", "exec('items.sort()'); return items"),
         ("", "return list(set(items))"),
         (IN_A_THREAD, "return POOL.submit(lambda: items.sort() or items).result()"),
         (IN_A_THREAD, "return POOL.submit(torch.sort, torch.tensor(items)).result()[0]"),

@@ -104,6 +104,12 @@ class Assignment:
     def given_files(self) -> dict[str, Path]:
         return self._locate("given", self.manifest.given)
 
+    @property
+    def given_at_hand(self) -> dict[str, Path]:
+        """Grading can do without them, and a stored bundle may lack them."""
+        paths = {module: self.course.module(module) for module in self.manifest.given}
+        return {module: path for module, path in paths.items() if path.is_file()}
+
     def _locate(self, key: str, modules: tuple[str, ...]) -> dict[str, Path]:
         paths = {module: self.course.module(module) for module in modules}
         for module, path in paths.items():
@@ -238,7 +244,7 @@ class Assignment:
             for path in own
             if not any(map(is_litter, path.parts))
         }
-        modules = self.module_files | self.given_files
+        modules = self.module_files | self.given_at_hand
         paths |= {f"{module.replace('.', '/')}.py": path for module, path in modules.items()}
         return {name: path.read_bytes() for name, path in paths.items() if path.is_file()}
 

@@ -136,6 +136,8 @@ class Execution:
         finally:
             session.on_statement = self._note
             self._spent = session.transport.spent - before
+        if self.program.has_actions:
+            session.transport.forgive_files()
         self._position, known = stop, self.program.by_place
         self.errors |= {known[place]: fault for place, fault in errors if place in known}
 

@@ -50,7 +50,7 @@ class Grader:
         self.server: StandInServer | None = None
         self.given: dict[str, bytes] = {}  # a kit's lie in the student's folder
         if isinstance(bundle, Assignment):
-            self.given = {path.name: path.read_bytes() for path in bundle.given_files.values()}
+            self.given = {path.name: path.read_bytes() for path in bundle.given_at_hand.values()}
             key = AnswerKey(bundle, self.suite, ChildProcess(job.sandbox, spec))
             self.server = StandInServer(key, ChildProcess(job.sandbox, spec))
             if spec.uses_torch:
@@ -99,7 +99,7 @@ class Grader:
         try:
             assessment.assess(_known(self.spec, only))
         finally:
-            self.student.stop()
+            self.student.refresh()
         return assessment
 
     def result(self, work: Work, assessment: Assessment, student: str = "you") -> SubmissionResult:

@@ -90,15 +90,14 @@ def _strings(statements: Iterable[Statement]) -> Iterator[str]:
                 yield "".join(
                     str(p.value) if isinstance(p, ast.Constant) else "*" for p in node.values
                 )
-            elif isinstance(node, ast.Constant) and isinstance(node.value, str):
-                if node not in pieces and "\n" not in node.value:
-                    yield re.sub(r"\{\w*\}|%[sd]|^(?=\.\w)", "*", node.value)
+            elif isinstance(node, ast.Constant) and type(node.value) is str and node not in pieces:
+                yield re.sub(r"\{\w*\}|%[sd]|^(?=\.\w)", "*", node.value)
 
 
 def _patterns(statements: Iterable[Statement]) -> set[str]:
     """The last part of each path."""
     parts = (re.split(r"[/\\]", string.rstrip("/\\"))[-1] for string in _strings(statements))
-    return {part for part in parts if re.search(r"\w", part)}
+    return {part for part in parts if re.search(r"\w", part) and "\n" not in part}
 
 
 def _is_named(path: PurePosixPath, patterns: set[str], exactly: bool = False) -> bool:

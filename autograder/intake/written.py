@@ -26,15 +26,16 @@ def written_answers(spec: Spec, files: dict[str, bytes], graded: str | None) -> 
     for name in sorted(files, key=lambda name: name != graded) if prompts else ():
         if is_code(name) and b"Written question" in files[name]:
             with suppress(UnreadableError):
-                for question, rest in _found(name, read_cells(name, files[name]), spec):
+                for question, rest in _found(read_cells(name, files[name]), spec):
                     if question in prompts and (answer := _answer(rest, prompts[question])):
                         answers.setdefault(question, answer)
     return answers
 
 
-def _found(name: str, cells: list[Cell], spec: Spec) -> Iterator[tuple[str, str]]:
-    is_script = [(cell.file, cell.is_code) for cell in cells] == [(name, True)]
-    return _in_script(cells[0].text, spec) if is_script else _in_notebook(cells, spec)
+def _found(cells: list[Cell], spec: Spec) -> Iterator[tuple[str, str]]:
+    yield from _in_notebook(cells, spec)
+    for cell in cells:
+        yield from _in_script(cell.text, spec) if cell.is_code else ()
 
 
 def _answer(text: str, prompt: str) -> str:
@@ -49,7 +50,7 @@ def _in_notebook(cells: list[Cell], spec: Spec) -> Iterator[tuple[str, str]]:
     open_question, parts = None, [""]
     for cell in [*cells, Cell("", "")]:
         source = cell.text
-        match = HEADING.search(source)
+        match = None if cell.is_code else HEADING.search(source)
         is_handout = source.strip().partition("\n")[0] in spec.text_openings
         if open_question and (match or cell.is_code or is_handout):
             yield open_question, "\n\n".join(parts)

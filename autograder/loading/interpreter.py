@@ -10,6 +10,8 @@ import linecache
 import marshal
 import os
 import sys
+import threading
+import time
 from collections import deque
 from collections.abc import Callable, Collection, Sequence
 from contextlib import ExitStack, suppress
@@ -26,6 +28,7 @@ from autograder.loading.program import Program
 from autograder.loading.statements import CHECK, Kind, Place, Statement, read_statements
 
 PACKAGE = "submission"  # the graded file's folder, for its relative imports
+IDLE = 0.02  # seconds
 
 
 class LeftOutError(Exception):
@@ -216,7 +219,10 @@ class Interpreter(importlib.abc.MetaPathFinder):
             self._running.append(instruction.place)
             self.announce(instruction.place)
         try:
+            threads = threading.active_count()
             exec(marshal.loads(instruction.code), namespace)
+            if threading.active_count() > threads:
+                _wait_until_idle()
         except BaseException as error:
             if isinstance(error, self.fatal):
                 raise
@@ -250,6 +256,14 @@ class _Loader(SourceFileLoader):
 
     def exec_module(self, module: ModuleType) -> None:
         self.interpreter.import_into(module)
+
+
+def _wait_until_idle() -> None:
+    """Work that a statement has left to a thread is that statement's, and not the tests'."""
+    before = -IDLE
+    while (now := time.process_time()) - before > IDLE / 10:
+        before = now
+        time.sleep(IDLE)
 
 
 def _missing_name(error: BaseException) -> str:

@@ -4,6 +4,7 @@ import ast
 import posixpath
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 from pathlib import PurePosixPath
 
 from autograder.errors import UnreadableError
@@ -13,6 +14,8 @@ from autograder.loading.statements import Kind, Statement, read_statements
 from autograder.spec import Spec
 
 ALL_CODE = 4  # all files together may hold this many times the code that one may
+# Past these, further imports still run, but what they bring is not worked out beforehand.
+MAX_LINKS, MAX_TARGETS = 1_000_000, 50
 
 
 class CodeFiles:
@@ -27,6 +30,7 @@ class CodeFiles:
         self._linked: dict[str, list[Statement]] = {}
         self._helpers: dict[str, set[str]] = {}
         self._room = ALL_CODE * spec.limits.code_kb * 1024
+        self._links = MAX_LINKS
         self._modules: dict[str, list[str]] = {}
         for name in filter(is_code, files):
             self._add(name)
@@ -90,19 +94,24 @@ class CodeFiles:
 
     def _parse(self, name: str) -> list[Statement]:
         if name not in self._parsed:
-            self._room -= sum(len(cell.text) for cell in self.cells[name] if cell.is_code)
-            if self._room < 0:
+            size = sum(len(cell.text) for cell in self.cells[name] if cell.is_code)
+            if size <= self._room:
+                self._room -= size
+                self._parsed[name] = read_statements(self.cells[name])
+            else:
                 limit = ALL_CODE * self.spec.limits.code_kb
-                raise UnreadableError(f"The files hold more than the limit of {limit} kB of code.")
-            self._parsed[name] = read_statements(self.cells[name])
+                self.problems.append(f"{name} is beyond the limit of {limit} kB for all code.")
+                self._parsed[name] = []
         return self._parsed[name]
 
     def _link(self, name: str, statement: Statement) -> Statement:
         binds, defines, reads = set(statement.binds), set(statement.defines), set(statement.reads)
-        targets = [(file, taken) for file, taken in self._targets(name, statement) if file != name]
+        found = self._targets(name, statement) if self._links > 0 else ()
+        targets = [(file, taken) for file, taken in islice(found, MAX_TARGETS) if file != name]
         for file, taken in targets:
             self._helpers[name].add(file)
             theirs = {bound for other in self.statements(file) for bound in other.binds}
+            self._links -= 1 + len(theirs) + len(self.statements(file))
             if taken == "*":
                 binds |= theirs
                 defines |= theirs

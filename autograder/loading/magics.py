@@ -16,8 +16,8 @@ from typing import Any
 TRANSPARENT = ("time", "capture", "prun")  # these run their cell as it is
 WRITING = ("writefile", "file")
 CELL_MAGIC = re.compile(r"(\s*)%%(\w+)(.*)\n?")
-LINE_MAGIC = re.compile(r"(?m)^( *)(?:[\w, ]+= *)?([!%]\w*)((?:.*\\\n)*.*)")
-TIMED = re.compile(r"(?m)^( *(?:[\w, ]+= *)?)%time +")
+LINE_MAGIC = re.compile(r"(?m)^( *+)(?:[\w, ]++= *+)?([!%]\w*)((?:.*\\\n)*.*)")
+TIMED = re.compile(r"(?m)^( *+(?:[\w, ]++= *+)?)%time +")
 HELP = re.compile(r"(?m)^(?:\?+[\w.]+|[\w.]+\?+) *$")
 Namespace = dict[str, Any]
 

@@ -12,7 +12,7 @@ import importlib.abc
 import importlib.util
 import sys
 import threading
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from fnmatch import fnmatchcase
 from functools import cache
@@ -44,11 +44,11 @@ class Bans(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         self,
         packages: Sequence[str] = (),
         others: Sequence[str] = (),
-        own_files: Collection[str] = (),
         live: dict[str, Any] | None = None,
     ) -> None:
         """`live` holds globals that were bound before the bans were in place."""
-        self.packages, self.own_files, self.live = packages, own_files, live or {}
+        self.packages, self.live = packages, live or {}
+        self.namespaces: Sequence[dict[str, Any]] = ()
         self.current: Sequence[str] = ()
         self.patterns: tuple[str, ...] = ()
         self.builtins: list[str] = []
@@ -63,9 +63,9 @@ class Bans(importlib.abc.MetaPathFinder, importlib.abc.Loader):
                 self._replace_routine(ban)
         self._watch_threads(any(map(_is_pattern, others)), any(map(is_builtin, others)))
 
-    def enforce(self, bans: Sequence[str], namespaces: Iterable[dict[str, Any]]) -> None:
+    def enforce(self, bans: Sequence[str], namespaces: Sequence[dict[str, Any]]) -> None:
         """Start an exercise. `namespaces` are the globals of the student's modules."""
-        self.current, self.tripped = bans, None
+        self.current, self.namespaces, self.tripped = bans, namespaces, None
         self.patterns = tuple(filter(_is_pattern, bans))
         self.builtins = list(filter(is_builtin, bans))
         self._shadows.close()
@@ -121,13 +121,15 @@ class Bans(importlib.abc.MetaPathFinder, importlib.abc.Loader):
 
     def _profile(self, frame: FrameType, event: str, called: Any) -> None:
         """Libraries may use the built-ins, as `Counter.most_common` uses `sorted`."""
-        if event == "c_call" and self.active and frame.f_code.co_filename in self.own_files:
-            for ban in self.builtins:
-                name, _, method = ban.partition(".")
-                real = getattr(builtins, name)
-                owner = called.__self__ if method == called.__name__ else None
-                if (owner is real or isinstance(owner, real)) if method else called is real:
-                    self.trip(ban)
+        for ban in self.builtins if event == "c_call" and self.active else ():
+            name, _, method = ban.partition(".")
+            real = getattr(builtins, name)
+            if method == called.__name__:
+                is_banned = called.__self__ is real or isinstance(called.__self__, real)
+            else:
+                is_banned = not method and called is real
+            if is_banned and any(frame.f_globals is own for own in self.namespaces):
+                self.trip(ban)
 
     def _shadow(self, ban: str) -> Any:
         real, guarded = getattr(builtins, ban), self._guarded(ban, getattr(builtins, ban))

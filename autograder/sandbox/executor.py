@@ -98,7 +98,7 @@ class Executor:
         self.close()
         self.program = _decode_program(program)
         live = self.home if isinstance(self.home, dict) else None
-        self.bans = Bans(packages, bans, {*self.program.sources, *self.program.files}, live)
+        self.bans = Bans(packages, bans, live)
         self._undo.callback(self.bans.close)
         if self.tensors:
             self._undo.enter_context(self.tensors.interpreted())

@@ -214,7 +214,10 @@ class _SpawnLauncher:
 
 def _spawned(channel: socket.socket, pipe: Connection, settings: Settings, scratch: str) -> None:
     environment = _environment(settings)
-    os.environ.clear()
+    if settings.guarded:  # the student's own, and some installations need theirs to import torch
+        environment.pop("PATH")
+    else:
+        os.environ.clear()
     os.environ.update(environment)
     from autograder.sandbox import child
 

@@ -11,7 +11,7 @@ from autograder.spec import Spec
 
 
 class ChildProcess:
-    """Holds one process at a time. Call `stop` between two students."""
+    """Holds one process at a time. Call `refresh` between two students."""
 
     def __init__(self, sandbox: Sandbox, spec: Spec, device: str = "cpu") -> None:
         self.sandbox, self.spec, self.device = sandbox, spec, device

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from torch import set_default_device
 
 from autograder.values import draws
 from autograder.values.wire import leaves, map_leaves
@@ -15,7 +16,10 @@ from autograder.values.wire import leaves, map_leaves
 
 @contextmanager
 def interpreted() -> Iterator[None]:
-    """Make `torch.compile` change nothing. It needs a C++ compiler, and hides calls from bans."""
+    """Make `torch.compile` and `torch.set_default_device` do nothing.
+
+    The one needs a C++ compiler and hides calls from bans. The other may name an absent GPU.
+    """
     compile, save = torch.compile, torch.save
 
     def unchanged(model: Any = None, **options: Any) -> Any:
@@ -28,19 +32,20 @@ def interpreted() -> Iterator[None]:
         save(value, file, *args, **kwargs)
 
     torch.compile, torch.save = unchanged, audited_save  # type: ignore[assignment]
+    torch.set_default_device = lambda device: None
     was_used = "torch._dynamo" in sys.modules  # in a notebook's kernel
     try:
         with torch.compiler.set_stance("force_eager") if was_used else nullcontext():
             yield
     finally:
-        torch.compile, torch.save = compile, save
+        torch.compile, torch.save, torch.set_default_device = compile, save, set_default_device
 
 
 def reset(seed: int, device: str) -> None:
     """Undo the switches that earlier code may have left on."""
     torch.set_grad_enabled(True)
     torch.set_default_dtype(torch.float32)
-    torch.set_default_device(None)
+    set_default_device(None)
     if device == "cpu":
         torch.default_generator.manual_seed(seed)  # torch.manual_seed is much slower
     else:

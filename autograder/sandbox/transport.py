@@ -52,6 +52,9 @@ class Transport(Protocol):
     def allow(self, seconds: float) -> None:
         """Start the clock."""
 
+    def forgive_files(self) -> None:
+        """What is in the scratch folder now does not count towards its limits."""
+
     def extend(self, seconds: float) -> None:
         """Give the running clock this long from now."""
 
@@ -115,6 +118,10 @@ class SocketTransport:
     def allow(self, seconds: float) -> None:
         self.output = ""
         self.watchdog.allow(seconds)
+
+    def forgive_files(self) -> None:
+        with self._guarded():
+            self.watchdog.forgive_scratch()
 
     def extend(self, seconds: float) -> None:
         self.watchdog.extend(seconds)
@@ -245,6 +252,9 @@ class InProcessTransport:
 
     def allow(self, seconds: float) -> None:
         self.seconds, self.deadline, self.expired = seconds, time.process_time() + seconds, False
+
+    def forgive_files(self) -> None:
+        """Nothing is counted here."""
 
     def extend(self, seconds: float) -> None:
         """Slow statements are found in a child process, which can be stopped."""

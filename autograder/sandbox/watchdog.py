@@ -1,7 +1,9 @@
 """Keep a child within its limits while the grader waits for it."""
 
 import os
+import sys
 import time
+from itertools import islice
 
 import psutil
 
@@ -12,7 +14,9 @@ from autograder.spec import MB, Limits
 TICK = 0.05
 # Waiting for a busy core is free, so the clock on the wall is only a last resort.
 WALL_FACTOR = 60
-AWAKE = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
+# Other systems call a sleeping process running, so there all silence is charged.
+AWAKE = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP) if sys.platform == "linux" else ()
+FORGIVEN = 20  # times the limit on files: more than can be made between two ticks
 
 
 class Watchdog:
@@ -63,14 +67,24 @@ class Watchdog:
         self.check_scratch()
 
     def check_scratch(self) -> None:
-        limits = self.limits
-        count, size = -self.given_files, -self.given_bytes
-        room = limits.scratch_files + self.given_files + 1
+        files, megabytes = self.limits.scratch_files, self.limits.scratch_mb
+        count, size = self._usage(self.given_files + files)
+        if count > self.given_files + files or size > self.given_bytes + megabytes * MB:
+            raise Stopped(Verdict.CRASHED, f"It wrote more than {files} files or {megabytes} MB.")
+
+    def forgive_scratch(self) -> None:
+        """What is there now does not count, so that no experiment's files cost an exercise."""
+        most = self.given_files + FORGIVEN * self.limits.scratch_files
+        self.given_files, self.given_bytes = self._usage(most)
+
+    def _usage(self, most: int) -> tuple[int, int]:
+        """The scratch folder's entries and bytes. Counting ends soon after `most` entries."""
+        count = size = 0
         folders = [self.scratch]
         try:
-            while folders and count <= limits.scratch_files:
+            while folders and count <= most:
                 with os.scandir(folders.pop()) as entries:
-                    for _, entry in zip(range(room), entries, strict=False):
+                    for entry in islice(entries, most + 1):
                         count += 1
                         size += entry.stat(follow_symlinks=False).st_size
                         if entry.is_dir(follow_symlinks=False):
@@ -79,6 +93,4 @@ class Watchdog:
             pass  # the child is tidying up
         except OSError:
             raise Stopped(Verdict.CRASHED, "It made a folder that cannot be inspected.") from None
-        if count > limits.scratch_files or size > limits.scratch_mb * MB:
-            most = f"{limits.scratch_files} files or {limits.scratch_mb} MB"
-            raise Stopped(Verdict.CRASHED, f"It wrote more than {most}.")
+        return count, size

@@ -78,7 +78,7 @@ def _pattern(expected: np.ndarray, actual: np.ndarray, allowed: float, exact: bo
     if actual.ndim > 1 and not exact:
         agrees = _agree(actual, expected, allowed)
         for depth, unit in ((1, "item of the batch"), (actual.ndim - 1, "row")):
-            right = agrees.reshape(int(np.prod(actual.shape[:depth])), -1).all(axis=1)
+            right: Any = agrees.reshape(int(np.prod(actual.shape[:depth])), -1).all(axis=1)
             if right[0] and not right[1:].any() and (unit == "row" or actual.ndim > 2):
                 return f"is right in the first {unit} only"
     return None

@@ -8,7 +8,6 @@ import math
 import sys
 from collections import deque
 from collections.abc import Callable, ItemsView, Iterable, KeysView, Mapping, ValuesView
-from functools import lru_cache
 from itertools import chain
 from types import SimpleNamespace
 from typing import Any
@@ -38,13 +37,8 @@ def refuse(value: object) -> Any:
 
 def is_tensor(value: object) -> bool:
     """Does not import torch, which many assignments never need."""
-    return _is_tensor_class(type(value))
-
-
-@lru_cache(maxsize=256)
-def _is_tensor_class(kind: type) -> bool:
     tensor = getattr(sys.modules.get("torch"), "Tensor", None)
-    return isinstance(tensor, type) and issubclass(kind, tensor)
+    return isinstance(tensor, type) and isinstance(value, tensor)
 
 
 def to_numpy(tensor: Any) -> np.ndarray:
