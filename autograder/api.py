@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from autograder.grading.grader import Grader
-from autograder.grading.start import open_bundle
+from autograder.engine.grader import Grader
+from autograder.engine.start import open_bundle
 from autograder.results import SubmissionResult
 
 

@@ -17,9 +17,9 @@ from IPython.display import display
 from msgspec.structs import replace
 
 import __main__
+from autograder.engine.grader import Grader, Job
+from autograder.engine.kit import Kit
 from autograder.errors import UserError
-from autograder.grading.grader import Grader, Job
-from autograder.grading.kit import Kit
 from autograder.loading.cells import Cell
 from autograder.loading.program import Program
 from autograder.loading.statements import read_statements

@@ -10,7 +10,7 @@ from autograder.errors import GraderError, UserError
 from autograder.suite.fixtures import FIXTURES, register
 
 if TYPE_CHECKING:
-    from autograder.grading.pytest_bridge import PytestBridge
+    from autograder.engine.pytest_bridge import PytestBridge
 
 BRIDGES = pytest.StashKey[dict[Path, "PytestBridge"]]()
 
@@ -43,7 +43,7 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
     marker = item.get_closest_marker("exercise")
     if marker is None:
         return
-    from autograder.grading.pytest_bridge import PytestBridge
+    from autograder.engine.pytest_bridge import PytestBridge
 
     bridges = item.config.stash.setdefault(BRIDGES, {})
     folder = item.path.parent
@@ -65,7 +65,7 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
             context.recording.finish()
     except AssertionError as error:
         if context:
-            from autograder.grading.pytest_bridge import explain
+            from autograder.engine.pytest_bridge import explain
 
             explain(error)
         raise

@@ -20,7 +20,7 @@ from nbgrader.api import Gradebook
 
 from autograder.authoring import handout
 from autograder.course.assignment import Assignment
-from autograder.grading.kit import Kit
+from autograder.engine.kit import Kit
 from autograder.suite.runner import Suite
 
 from classes import AUTOGRADER, Answers, timed
@@ -29,7 +29,7 @@ Passed = list[set[str]]  # for each student, the exercises that earn their point
 PASSES = """\
 from contextlib import closing
 from pathlib import Path
-from autograder.grading.kit import Kit
+from autograder.engine.kit import Kit
 from autograder.loading.program import Program
 from autograder.sandbox.process import ThisProcess
 from autograder.suite.runner import Suite, run_tests

@@ -6,8 +6,8 @@ import pytest
 import torch
 
 from autograder.course.assignment import Course
-from autograder.grading.answer_key import run_reference
-from autograder.grading.start import open_grader, sandbox_for
+from autograder.engine.answer_key import run_reference
+from autograder.engine.start import open_grader, sandbox_for
 from autograder.loading.load import load_text
 from autograder.sandbox.session import Session
 from autograder.sandbox.transport import InProcessTransport

@@ -21,7 +21,9 @@ def test_the_command_reference_is_up_to_date():
 
 @linux_only
 def test_the_examples_of_the_api_run():
-    code = "".join(re.findall(r"(?s)```python\n(.*?)```", (ROOT / "docs/api.md").read_text("utf-8")))
+    code = "".join(
+        re.findall(r"(?s)```python\n(.*?)```", (ROOT / "docs/api.md").read_text("utf-8"))
+    )
     command = [sys.executable, "-c", code + "print(results[1].student)"]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert done.stdout == "graded 0 not_attempted\ns2\n", done.stderr

@@ -9,7 +9,7 @@ import pytest
 
 from autograder import api
 from autograder.intake.hand_in import as_zip
-from autograder.intake.work import Receipt
+from autograder.intake.reading import Receipt
 
 from helpers import grade, linux_only, run, write
 from tiny_course import RIGHT, write_course

@@ -140,7 +140,7 @@ def test_the_data_that_an_answer_reads_is_packed(staff, home, reading, packed):
 
 def test_a_check_runs_where_nothing_can_fork(home):
     write(home, {"vectors.py": "while True: pass\n" + RIGHT.replace("** -1.0", "")})
-    start = "import sys, sysconfig, autograder.grading.grader; sysconfig.get_paths(); sys.platform = 'other'; import autograder.cli as c; c.kit_main()"
+    start = "import sys, sysconfig, autograder.engine.grader; sysconfig.get_paths(); sys.platform = 'other'; import autograder.cli as c; c.kit_main()"
     done = subprocess.run([sys.executable, "-c", start, "check"], cwd=home, capture_output=True)
     assert b"3 of 4.5 points" in done.stdout, done.stderr
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from autograder.course.assignment import Course
-from autograder.grading.answer_key import run_reference
-from autograder.grading.start import open_grader, sandbox_for
+from autograder.engine.answer_key import run_reference
+from autograder.engine.start import open_grader, sandbox_for
 from autograder.loading.load import load_text
 from autograder.sandbox.canary import prove_confinement
 from autograder.sandbox.faults import Stopped

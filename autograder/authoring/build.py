@@ -6,8 +6,8 @@ import msgspec
 
 from autograder.authoring import handout
 from autograder.course.manifest import read_text
+from autograder.engine.grader import Grader
 from autograder.errors import UserError
-from autograder.grading.grader import Grader
 from autograder.spec import Exercise
 from autograder.suite import snapshot
 from autograder.suite.diagnose import matches

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from autograder.authoring.mutants import CUT, Mutant, mutants
-from autograder.grading.grader import Grader
+from autograder.engine.grader import Grader
 from autograder.grading.pool import spread
 from autograder.mistakes import Equivalent
 

@@ -6,9 +6,9 @@ from pathlib import Path
 from autograder.authoring import handout
 from autograder.authoring.build import generate, outdated
 from autograder.authoring.wheel import STUDENTS_NEED, WHEEL, framework_wheel
+from autograder.engine import environment
+from autograder.engine.grader import Grader
 from autograder.errors import UserError
-from autograder.grading import environment
-from autograder.grading.grader import Grader
 from autograder.intake.files import WORKED_SOLUTION
 
 TEMPLATES = Path(__file__).with_name("kit")

@@ -8,8 +8,8 @@ from rich.table import Table
 
 from autograder.authoring.mutants import Mutant
 from autograder.authoring.mutate import Mutation
-from autograder.authoring.verify import Findings
-from autograder.grading.grader import Grader
+from autograder.authoring.verify import Soundness
+from autograder.engine.grader import Grader
 from autograder.mistakes import Edit
 from autograder.reports.terminal import plain
 
@@ -17,7 +17,7 @@ HEADERS = ("tests", "mis-\ntakes", "least\nerror", "vari-\nants", "most\nerror")
 
 
 def show_soundness(
-    grader: Grader, findings: dict[str | None, Findings], mutation: Mutation | None, seeds: int
+    grader: Grader, findings: dict[str | None, Soundness], mutation: Mutation | None, seeds: int
 ) -> bool:
     """Print the table and the faults, and return whether there are none."""
     console = Console()
@@ -42,7 +42,7 @@ def show_soundness(
 
 
 def _table(
-    grader: Grader, findings: dict[str | None, Findings], mutation: Mutation | None
+    grader: Grader, findings: dict[str | None, Soundness], mutation: Mutation | None
 ) -> Table:
     assignment = grader.key.assignment
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)

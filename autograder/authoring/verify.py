@@ -8,7 +8,7 @@ from functools import partial
 from autograder.authoring.build import generate, outdated
 from autograder.authoring.constant import constant_answer
 from autograder.authoring.leaks import find_leaks
-from autograder.grading.grader import Grader
+from autograder.engine.grader import Grader
 from autograder.grading.pool import spread
 from autograder.loading.load import load, load_text
 from autograder.mistakes import Edit, Mistake
@@ -24,7 +24,7 @@ VARIANT_MARGIN = 0.3
 
 
 @dataclass
-class Findings:
+class Soundness:
     """What is known of one exercise, or of a whole assignment."""
 
     faults: dict[str, str] = field(
@@ -34,10 +34,10 @@ class Findings:
     closest_variant: float = 0.0
 
     @staticmethod
-    def of(faults: list[str]) -> "Findings":
-        return Findings(dict.fromkeys(faults, ""))
+    def of(faults: list[str]) -> "Soundness":
+        return Soundness(dict.fromkeys(faults, ""))
 
-    def add(self, other: "Findings") -> None:
+    def add(self, other: "Soundness") -> None:
         self.faults = other.faults | self.faults
         self.narrowest_mistake = min(self.narrowest_mistake, other.narrowest_mistake)
         self.closest_variant = max(self.closest_variant, other.closest_variant)
@@ -48,17 +48,17 @@ class Check:
     """One part of `verify`, which a worker can run by itself."""
 
     exercise: str | None
-    run: Callable[[Grader], Findings]
+    run: Callable[[Grader], Soundness]
 
 
 def seed_names(count: int) -> list[str]:
     return [f"verify {number}" for number in range(1, count + 1)]
 
 
-def verify(grader: Grader, seeds: int, jobs: int) -> dict[str | None, Findings]:
+def verify(grader: Grader, seeds: int, jobs: int) -> dict[str | None, Soundness]:
     """Findings by exercise. Those under None are about the assignment as a whole."""
     spec, assignment = grader.spec, grader.key.assignment
-    findings: dict[str | None, Findings] = {e.name: Findings() for e in spec.exercises}
+    findings: dict[str | None, Soundness] = {e.name: Soundness() for e in spec.exercises}
     files = generate(grader)
     stale = [f"{path} is out of date. Run `autograder build`." for path in outdated(grader, files)]
     faults = [*stale, *find_leaks(assignment, files), *_solution_and_stub(grader)]
@@ -70,11 +70,11 @@ def verify(grader: Grader, seeds: int, jobs: int) -> dict[str | None, Findings]:
         checks += [Check(e.name, partial(_edits, e, seed)) for e in spec.exercises]
     for check, found in spread(grader, _run, checks, jobs):
         findings[check.exercise].add(found)
-    findings[None] = Findings.of([*faults, *_order_and_jobs(grader, max(2, jobs))])
+    findings[None] = Soundness.of([*faults, *_order_and_jobs(grader, max(2, jobs))])
     return findings
 
 
-def _run(grader: Grader, check: Check) -> Findings:
+def _run(grader: Grader, check: Check) -> Soundness:
     return check.run(grader)
 
 
@@ -100,21 +100,21 @@ def _experiments(grader: Grader, notebook: bytes) -> Iterator[str]:
         )
 
 
-def _constant(exercise: Exercise, grader: Grader) -> Findings:
+def _constant(exercise: Exercise, grader: Grader) -> Soundness:
     source = grader.key.assignment.source
     text = source.text({exercise.name: constant_answer(source.definition(exercise.name))})
     tested = grader.key.test(load_text(grader.spec, text), exercise, grader.job.seed)
-    return Findings.of(
+    return Soundness.of(
         [] if tested.failures else ["A constant of the right shape earns the points."]
     )
 
 
-def _dependents(exercise: Exercise, grader: Grader) -> Findings:
+def _dependents(exercise: Exercise, grader: Grader) -> Soundness:
     """Those that need the exercise work with its stand-in, and with each of its variants."""
     assignment, key, name = grader.key.assignment, grader.key, exercise.name
     dependents = [other for other in grader.spec.exercises if name in other.needs]
     if not dependents:
-        return Findings()
+        return Soundness()
     unfinished = load_text(grader.spec, assignment.source.text({name: assignment.stubbed(name)}))
     results = grader.assess(unfinished, [other.name for other in dependents]).results
     faults = [
@@ -130,12 +130,12 @@ def _dependents(exercise: Exercise, grader: Grader) -> Findings:
         for other in dependents
         for failure in key.test(key.program(variant), other, grader.job.seed).failures[:1]
     ]
-    return Findings.of(faults)
+    return Soundness.of(faults)
 
 
-def _edits(exercise: Exercise, seed: str, grader: Grader) -> Findings:
+def _edits(exercise: Exercise, seed: str, grader: Grader) -> Soundness:
     assignment, key = grader.key.assignment, grader.key
-    found = Findings()
+    found = Soundness()
     faults = []
     variants = [[v] for v in assignment.variants if v.exercise == exercise.name]
     for edits in ([], *variants):

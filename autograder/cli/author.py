@@ -18,7 +18,7 @@ from autograder.cli.options import (
 )
 
 if TYPE_CHECKING:
-    from autograder.grading.grader import Grader
+    from autograder.engine.grader import Grader
 
 SEEDS = 2
 assignments_argument = click.argument(
@@ -35,8 +35,8 @@ def new(name: str) -> None:
 
     from autograder.authoring.build import build as build_one
     from autograder.authoring.new import add_assignment
+    from autograder.engine.start import open_grader, sandbox_for
     from autograder.errors import UserError
-    from autograder.grading.start import open_grader, sandbox_for
 
     root = click.get_current_context().meta.get("course")
     if root is None and Path(name, "solutions").exists():
@@ -124,7 +124,7 @@ def sound_grader(assignment: str, jobs: int | None = None) -> Iterator["Grader"]
 
 
 def _graders(names: tuple[str, ...], device: str) -> Iterator["Grader"]:
-    from autograder.grading.start import open_grader, sandbox_for
+    from autograder.engine.start import open_grader, sandbox_for
 
     with ExitStack() as stack:
         sandboxes = {}  # assignments with the same libraries share a fork server

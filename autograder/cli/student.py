@@ -45,9 +45,9 @@ def check(
     """Run the public tests on your work. Run it in the assignment's folder."""
     from rich.console import Console
 
-    from autograder.grading import environment
-    from autograder.grading.kit import Kit
-    from autograder.grading.start import open_checker
+    from autograder.engine import environment
+    from autograder.engine.kit import Kit
+    from autograder.engine.start import open_checker
     from autograder.intake.hand_in import read_own
     from autograder.reports import progress
     from autograder.reports.junit import as_junit
@@ -118,11 +118,11 @@ def submit(file: Path | None) -> None:
     """Pack the file to hand in, and check it as the grader will read it."""
     from rich.console import Console
 
-    from autograder.grading import environment
-    from autograder.grading.kit import Kit
-    from autograder.grading.start import open_checker
+    from autograder.engine import environment
+    from autograder.engine.kit import Kit
+    from autograder.engine.start import open_checker
     from autograder.intake import hand_in
-    from autograder.intake.work import Receipt, read_work
+    from autograder.intake.reading import Receipt, read_submission
     from autograder.reports import progress
     from autograder.reports.tables import write_atomically
     from autograder.reports.terminal import say
@@ -133,7 +133,7 @@ def submit(file: Path | None) -> None:
         tried = []
         # Only what the code names is packed, unless that costs points which the folder earns.
         for files in hand_in.selections(saved):
-            work = read_work(kit.spec, files)
+            work = read_submission(kit.spec, files)
             tried.append((checker.result(work, checker.assess(work.program)), work, files))
             if tried[-1][0].score == kit.spec.points:
                 break

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from autograder.grading.grader import Grader
+from autograder.engine.grader import Grader
 from autograder.grading.pool import cores, spread
 from autograder.results import Status, SubmissionResult
 

@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING
 from distributed import get_worker
 
 from autograder.course.assignment import Course
+from autograder.engine.start import open_grader, sandbox_for, versions
 from autograder.errors import GraderError, UserError
 from autograder.grading.batch import SubmittedFiles, grade_submitted
-from autograder.grading.start import open_grader, sandbox_for, versions
 from autograder.results import SubmissionResult
 
 if TYPE_CHECKING:
-    from autograder.grading.grader import Grader
+    from autograder.engine.grader import Grader
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ import platform
 from collections.abc import Iterator
 
 from autograder.course.assignment import Course
+from autograder.engine.start import open_grader, sandbox_for, versions
 from autograder.errors import GraderError, UserError
 from autograder.grading.pool import cores
-from autograder.grading.start import open_grader, sandbox_for, versions
 from autograder.sandbox.canary import choose_device
 from autograder.sandbox.launcher import Settings, open_sandbox
 

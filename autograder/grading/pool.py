@@ -13,8 +13,8 @@ from itertools import islice
 from multiprocessing.sharedctypes import Synchronized
 from typing import TypeVar
 
+from autograder.engine.grader import Grader, Job
 from autograder.errors import GraderError
-from autograder.grading.grader import Grader, Job
 
 T = TypeVar("T")
 R = TypeVar("R")

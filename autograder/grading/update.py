@@ -7,11 +7,11 @@ from pathlib import Path
 from uuid import uuid4
 
 from autograder.course.assignment import Assignment
+from autograder.engine.start import open_grader, sandbox_for, versions
 from autograder.errors import UnreadableError, UserError, needing
 from autograder.gradebook import records
 from autograder.gradebook.database import FILE, Gradebook
 from autograder.gradebook.records import Conditions, Outline, Run
-from autograder.grading.start import open_grader, sandbox_for, versions
 from autograder.intake.discover import Submission
 from autograder.intake.files import gather
 from autograder.results import Status, SubmissionResult

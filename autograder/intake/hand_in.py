@@ -13,7 +13,7 @@ import msgspec
 from autograder.errors import UserError
 from autograder.intake import files
 from autograder.intake.discover import single
-from autograder.intake.work import Receipt, Work, read_work
+from autograder.intake.reading import ParsedSubmission, Receipt, read_submission
 from autograder.intake.written import written_answers
 from autograder.loading.cells import is_code, read_cells
 from autograder.loading.statements import Statement, read_statements
@@ -22,7 +22,7 @@ from autograder.spec import Limits, Spec
 FOLDER = "hand-in"
 
 
-def read_own(spec: Spec, path: Path, ignored: Collection[str] = ()) -> Work:
+def read_own(spec: Spec, path: Path, ignored: Collection[str] = ()) -> ParsedSubmission:
     """A folder or an archive, or a file together with those beside it that it names."""
     members, chosen = list(single(path).members()) if not path.is_dir() else [], None
     if path.is_dir() or is_code(path.name):
@@ -41,10 +41,10 @@ def read_own(spec: Spec, path: Path, ignored: Collection[str] = ()) -> Work:
         found = {n: data for n, data in found.items() if not files.holds_code(n, data, spec.limits)}
         if not any(map(is_code, found)):
             raise UserError(f"{path} holds neither {spec.stem}.py nor {spec.stem}.ipynb.")
-    return read_work(spec, found, chosen)
+    return read_submission(spec, found, chosen)
 
 
-def selections(work: Work) -> Iterator[dict[str, bytes]]:
+def selections(work: ParsedSubmission) -> Iterator[dict[str, bytes]]:
     """What could be handed in: the files that seem needed, and then with all data and scripts."""
     yield (needed := _needed_files(work))
     answers = tuple(f"def {exercise.name}".encode() for exercise in work.program.spec.exercises)
@@ -56,7 +56,7 @@ def selections(work: Work) -> Iterator[dict[str, bytes]]:
         yield needed | others
 
 
-def _needed_files(work: Work) -> dict[str, bytes]:
+def _needed_files(work: ParsedSubmission) -> dict[str, bytes]:
     """The graded file, the files that it imports or names, and those with written answers."""
     program, spec = work.program, work.program.spec
     patterns = _patterns(s for s in program.by_place.values() if s not in program.not_needed)

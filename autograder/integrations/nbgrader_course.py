@@ -8,8 +8,8 @@ import nbformat
 from autograder.authoring import handout
 from autograder.authoring.release import WORKFLOW, kit_files
 from autograder.course.assignment import Assignment, comment
+from autograder.engine.grader import Grader
 from autograder.errors import UserError
-from autograder.grading.grader import Grader
 from autograder.integrations.nbgrader_cells import SEALED, question_id, test_id
 from autograder.integrations.sealed import SEED, seal
 from autograder.loading.statements import CHECK

@@ -4,8 +4,8 @@ import secrets
 from pathlib import Path
 
 from autograder.course.assignment import Assignment, Course
+from autograder.engine.start import open_grader, sandbox_for
 from autograder.errors import UnreadableError
-from autograder.grading.start import open_grader, sandbox_for
 from autograder.intake.discover import single
 from autograder.intake.files import gather
 from autograder.results import Status, SubmissionResult

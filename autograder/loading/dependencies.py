@@ -7,7 +7,7 @@ grade first, which slow statement is worth waiting for, and what to tell the stu
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
-from autograder.loading.statements import Kind, Statement
+from autograder.loading.statements import Statement, StatementKind
 
 
 class Dependencies:
@@ -61,7 +61,7 @@ class Dependencies:
                 seen_exposed.add(name)
                 readers = [s for s in self.readers.get(name, ()) if s not in harmless]
                 exposed += [b for s in readers for b in s.binds] if through_calls else []
-                reached = [s for s in readers if s.kind is Kind.ACTION]
+                reached = [s for s in readers if s.kind is StatementKind.ACTION]
             else:
                 continue
             for statement in set(reached) - found:

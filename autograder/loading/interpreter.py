@@ -25,7 +25,7 @@ from msgspec import Struct
 from autograder.loading.cells import read_cells
 from autograder.loading.magics import Namespace, Shell
 from autograder.loading.program import Program
-from autograder.loading.statements import CHECK, Kind, Place, Statement, read_statements
+from autograder.loading.statements import CHECK, Place, Statement, StatementKind, read_statements
 
 PACKAGE = "submission"  # the graded file's folder, for its relative imports
 IDLE = 0.02  # seconds
@@ -48,7 +48,7 @@ class Instruction(Struct, frozen=True, array_like=True):
     @staticmethod
     def of(statement: Statement, left_out: bool = False, timed: bool = True) -> "Instruction":
         code = None if left_out else statement.code
-        timed = timed and statement.kind is not Kind.DECLARATION
+        timed = timed and statement.kind is not StatementKind.DECLARATION
         names = statement.binds, statement.defines
         return Instruction(statement.place, *names, code, timed, statement.guarded)
 
@@ -67,7 +67,9 @@ class CompiledProgram(Struct, frozen=True):
     @staticmethod
     def of(program: Program, left_out: Collection[Statement], strict: bool) -> "CompiledProgram":
         instructions = [
-            Instruction.of(s, s in left_out, s.kind is Kind.ACTION or s not in program.given)
+            Instruction.of(
+                s, s in left_out, s.kind is StatementKind.ACTION or s not in program.given
+            )
             for s in program.statements
         ]
         files = program.sources, program.files, program.own_modules

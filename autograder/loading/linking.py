@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 from autograder.errors import UnreadableError
 from autograder.loading import magics
 from autograder.loading.cells import Cell, is_code, read_cells
-from autograder.loading.statements import Kind, Statement, read_statements
+from autograder.loading.statements import Statement, StatementKind, read_statements
 from autograder.spec import Spec
 
 ALL_CODE = 4  # all files together may hold this many times the code that one may
@@ -117,7 +117,7 @@ class CodeFiles:
                 defines |= theirs
             elif taken in theirs:
                 reads.add(taken)
-                defines |= binds if statement.kind is Kind.IMPORT else set()
+                defines |= binds if statement.kind is StatementKind.IMPORT else set()
             else:  # the module itself, whose attributes any code may use
                 reads |= theirs
         if not targets:

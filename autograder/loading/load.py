@@ -9,7 +9,7 @@ from autograder.errors import UnreadableError
 from autograder.loading.cells import sources
 from autograder.loading.linking import CodeFiles
 from autograder.loading.program import Program, is_importable
-from autograder.loading.statements import Kind, Statement
+from autograder.loading.statements import Statement, StatementKind
 from autograder.loading.stubs import HANDOUT, essence, handout_statements, is_blank
 from autograder.spec import Spec
 
@@ -112,7 +112,9 @@ def _candidate(code: CodeFiles, file: str) -> _Candidate:
 def _origin(statement: Statement, name: str, elsewhere: Sequence[Statement]) -> Statement:
     """For a name that comes from another file, the statement there that binds it."""
     if name in statement.defines and not re.search(rf"(def|class) +{name}\b", statement.text):
-        own = (s for s in reversed(elsewhere) if name in s.binds and s.kind is not Kind.IMPORT)
+        own = (
+            s for s in reversed(elsewhere) if name in s.binds and s.kind is not StatementKind.IMPORT
+        )
         return next(own, statement)
     return statement
 
@@ -127,7 +129,8 @@ def _program(code: CodeFiles, best: _Candidate) -> tuple[Program, tuple[str, ...
     given = [
         statement
         for statement in handout_statements(spec.stub)
-        if statement.kind is Kind.IMPORT or (statement.binds and bound.isdisjoint(statement.binds))
+        if statement.kind is StatementKind.IMPORT
+        or (statement.binds and bound.isdisjoint(statement.binds))
     ]
     read = [best.file, *best.helpers]
     texts = {HANDOUT: spec.stub} | sources([cell for file in read for cell in code.cells[file]])

@@ -11,7 +11,7 @@ from pathlib import PurePosixPath
 
 from autograder.loading.cells import Cell
 from autograder.loading.dependencies import Dependencies
-from autograder.loading.statements import Kind, Place, Statement, read_statements
+from autograder.loading.statements import Place, Statement, StatementKind, read_statements
 from autograder.loading.stubs import handout_statements, is_blank
 from autograder.spec import Spec
 
@@ -89,14 +89,14 @@ class Program:
     def experiments(self) -> set[Statement]:
         """The handout's own experiments, and what the stub has under its main guard."""
         digests = set(self.spec.experiments)
-        candidates = (s for s in self.statements if digests and s.kind is not Kind.IMPORT)
+        candidates = (s for s in self.statements if digests and s.kind is not StatementKind.IMPORT)
         found = {s for s in candidates if s not in self.given and s.digest in digests}
         return found | {statement for statement in self.given if statement.guarded}
 
     @cached_property
     def not_needed(self) -> frozenset[Statement]:
         """The handout's experiments and slow imports, as far as no answer mentions them."""
-        imports = (s for s in self.by_place.values() if s.kind is Kind.IMPORT and s.binds)
+        imports = (s for s in self.by_place.values() if s.kind is StatementKind.IMPORT and s.binds)
         optional = self.experiments | {s for s in imports if self._is_slow_import(s)}
         names = [name for s in handout_statements(self.spec.stub) for name in s.binds]
         return frozenset(optional and optional - self.affecting(names))
@@ -110,10 +110,10 @@ class Program:
 
     def is_passive(self, statement: Statement) -> bool:
         """Whether it does no more than bind the names that it says."""
-        if statement.kind is Kind.IMPORT:
+        if statement.kind is StatementKind.IMPORT:
             return bool(statement.binds and self.libraries_of(statement))
         is_given_constant = statement in self.given and statement.binds and not statement.alters
-        return statement.kind is not Kind.ACTION or bool(is_given_constant)
+        return statement.kind is not StatementKind.ACTION or bool(is_given_constant)
 
     @cached_property
     def has_actions(self) -> bool:
@@ -125,7 +125,9 @@ class Program:
     def stops(self, name: str) -> list[int]:
         """After how many statements the exercise is tested. It earns its points at any of these."""
         statements, answer = self.statements, self.answer_index(name)
-        checks = [i for i, s in enumerate(statements) if s.kind is Kind.CHECK and name in s.reads]
+        checks = [
+            i for i, s in enumerate(statements) if s.kind is StatementKind.CHECK and name in s.reads
+        ]
         later = list(enumerate(statements))[answer + 1 :]
         # Neither a reuse of the name, nor the code under the main guard, undoes an answer.
         reuses = [index for index, statement in later if name in statement.binds]
@@ -136,12 +138,18 @@ class Program:
 
     def answer_index(self, name: str) -> int:
         """Of the last definition or, if that is a stub, of the last statement to bind the name."""
-        binders = [i for i, s in enumerate(self.statements) if name in s.binds]
-        defined = [index for index in binders if name in self.statements[index].defines]
-        exercise, stub = self.spec.exercise(name), self.spec.stub
-        if defined and not is_blank(self.statements[defined[-1]], exercise, stub):
-            return defined[-1]
-        return binders[-1] if binders else -1
+        return self._answer_indices[name]
+
+    @cached_property
+    def _answer_indices(self) -> dict[str, int]:
+        indices = {}
+        for exercise in self.spec.exercises:
+            binders = [(i, s) for i, s in enumerate(self.statements) if exercise.name in s.binds]
+            defined = [(i, s) for i, s in binders if exercise.name in s.defines]
+            is_answer = defined and not is_blank(defined[-1][1], exercise, self.spec.stub)
+            last = defined if is_answer else binders
+            indices[exercise.name] = last[-1][0] if last else -1
+        return indices
 
     @cached_property
     def _next_change(self) -> list[int]:
@@ -157,7 +165,7 @@ class Program:
             changes.append(not is_safe and statement not in self.not_needed)
             # Running an import again gives the same object. Running anything else does not.
             bound |= dict.fromkeys(
-                statement.binds, statement.text * (statement.kind is Kind.IMPORT)
+                statement.binds, statement.text * (statement.kind is StatementKind.IMPORT)
             )
             bound |= dict.fromkeys(statement.alters, "")
             after_star |= any(name == "*" for _, name in statement.imports)
@@ -170,7 +178,7 @@ class Program:
 
     @cached_property
     def dependencies(self) -> Dependencies:
-        return Dependencies(s for s in self.by_place.values() if s.kind is not Kind.CHECK)
+        return Dependencies(s for s in self.by_place.values() if s.kind is not StatementKind.CHECK)
 
     def calls(self, name: str, until: Collection[str] = ()) -> set[str]:
         """The names that an answer's code mentions, directly or not."""
@@ -194,14 +202,16 @@ class Program:
         """The names of objects that can be changed in place, or that a function assigns."""
         names: set[str] = set()
         for statement in self.by_place.values():
-            if statement.kind is Kind.DECLARATION:
+            if statement.kind is StatementKind.DECLARATION:
                 names |= statement.alters
             match statement.node:
                 case ast.Assign(value=ast.List() | ast.Dict() | ast.Set() | ast.Call()):
                     names |= statement.binds
                 case ast.Assign(value=ast.Constant()) | ast.FunctionDef() | ast.Import():
                     pass
-                case _ if statement.kind is not Kind.IMPORT and statement not in self.given:
+                case _ if (
+                    statement.kind is not StatementKind.IMPORT and statement not in self.given
+                ):
                     names |= statement.binds
         return names - {exercise.name for exercise in self.spec.exercises}
 

@@ -28,7 +28,7 @@ COMMON_CELL = 4000  # characters
 Place = tuple[str, int, int]  # file, line and column
 
 
-class Kind(Enum):
+class StatementKind(Enum):
     """What running a statement can do."""
 
     DECLARATION = auto()  # bind names, and no more: a plain `def` or `class`, or a literal
@@ -43,7 +43,7 @@ class Statement:
     """A top-level statement, and the global names that its text mentions."""
 
     place: Place
-    kind: Kind
+    kind: StatementKind
     text: str
     node: ast.stmt | None = None
     binds: frozenset[str] = frozenset()
@@ -130,7 +130,7 @@ def _split(node: ast.stmt, text: str) -> Iterator[Statement]:
                 parts = _split(inner, ast.unparse(inner))
                 yield from (replace(part, guarded=True) for part in parts)
         case ast.Expr(ast.Call(ast.Name(id=function), [ast.Constant(name)])) if function == CHECK:
-            yield Statement(place, Kind.CHECK, text, node, reads=frozenset([str(name)]))
+            yield Statement(place, StatementKind.CHECK, text, node, reads=frozenset([str(name)]))
         case _:
             yield _statement(place, node, text)
 
@@ -147,7 +147,7 @@ def _import(whole: ast.Import | ast.ImportFrom, alias: ast.alias) -> Statement:
     ast.copy_location(node, alias)
     binds = frozenset([alias.asname or alias.name.partition(".")[0]]) - {"*"}
     place = "", alias.lineno, alias.col_offset
-    return Statement(place, Kind.IMPORT, ast.unparse(node), node, binds)
+    return Statement(place, StatementKind.IMPORT, ast.unparse(node), node, binds)
 
 
 def _statement(place: Place, node: ast.stmt, text: str) -> Statement:
@@ -161,17 +161,21 @@ def _statement(place: Place, node: ast.stmt, text: str) -> Statement:
         line = node.lineno + (getattr(error, "lineno", None) or 1) - 1
         return _broken(Broken(line, text, message_of(error), tuple(defines)))
     if all(isinstance(part, PASSIVE) for part in nodes):
-        return Statement(place, Kind.DECLARATION, text, node, binds, defines, alters, reads)
+        return Statement(
+            place, StatementKind.DECLARATION, text, node, binds, defines, alters, reads
+        )
     for loop in (part for part in nodes if isinstance(part, ast.For)):
         reads -= {part.id for part in ast.walk(loop.target) if isinstance(part, ast.Name)}
     alters |= _assigned_into(nodes)
-    return Statement(place, Kind.ACTION, text, node, binds, defines & binds, alters, reads)
+    return Statement(place, StatementKind.ACTION, text, node, binds, defines & binds, alters, reads)
 
 
 def _broken(block: Broken) -> Statement:
     binds, defines = frozenset(block.defines + block.assigns), frozenset(block.defines)
     place = "", block.line, 0
-    return Statement(place, Kind.BROKEN, block.text, None, binds, defines, error=block.message)
+    return Statement(
+        place, StatementKind.BROKEN, block.text, None, binds, defines, error=block.message
+    )
 
 
 def _run_now(statement: ast.stmt) -> Iterator[ast.AST]:

@@ -2,7 +2,7 @@
 
 from rich.console import Console
 
-from autograder.intake.work import Work
+from autograder.intake.reading import ParsedSubmission
 from autograder.reports.terminal import say, show_submission
 from autograder.results import SubmissionResult, Verdict
 
@@ -17,7 +17,7 @@ def show_progress(console: Console, result: SubmissionResult) -> None:
     say(console, f"{result.file}: {points} on the public tests.", "bold")
 
 
-def next_step(work: Work, result: SubmissionResult) -> str:
+def next_step(work: ParsedSubmission, result: SubmissionResult) -> str:
     for exercise in result.exercises:
         if exercise.status is not Verdict.PASSED and not exercise.waits_for:
             verb = "write" if exercise.status is Verdict.NOT_ATTEMPTED else "mend"
@@ -31,14 +31,14 @@ def next_step(work: Work, result: SubmissionResult) -> str:
     return "Next: run `autograder submit`."
 
 
-def unanswered_questions(work: Work) -> list[str]:
+def unanswered_questions(work: ParsedSubmission) -> list[str]:
     answers = work.answers
     return [
         question.name for question in work.program.spec.questions if question.name not in answers
     ]
 
 
-def warnings(work: Work, result: SubmissionResult) -> list[str]:
+def warnings(work: ParsedSubmission, result: SubmissionResult) -> list[str]:
     """What a student should know before handing in."""
     blank = [e.name for e in result.exercises if e.status is Verdict.NOT_ATTEMPTED]
     failing = [e.name for e in result.exercises if e.score < e.max_score and e.name not in blank]

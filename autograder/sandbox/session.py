@@ -63,7 +63,8 @@ class Session:
         }
         bans = {ban for e in self.spec.exercises for ban in e.banned if not is_package(ban)}
         compiled = msgspec.msgpack.encode(CompiledProgram.of(program, left_out, strict))
-        self.transport.expect_files(program.files)
+        if self.transport.watchdog:
+            self.transport.watchdog.expect_files(program.files)
         self.tell("load", compiled, packages, sorted(bans), offered)
 
     def run(self, stop: int, seconds: float) -> list[tuple[Place, Fault]]:
@@ -96,6 +97,15 @@ class Session:
             return msgspec.convert(self.ask(operation, *arguments), kind)
         except msgspec.ValidationError:
             raise self._nonsense() from None
+
+    def audit(self, forgive: bool = False) -> None:
+        """Raise `Stopped` if too much has been written. Or else `forgive` what is there now."""
+        try:
+            if watchdog := self.transport.watchdog:
+                (watchdog.forgive_scratch if forgive else watchdog.check_scratch)()
+        except Stopped:
+            self.close()
+            raise
 
     def close(self) -> None:
         self.transport.close()

@@ -6,10 +6,11 @@ import signal
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, chdir, contextmanager, nullcontext
-from pathlib import Path, PurePosixPath
-from typing import Any, Protocol
+from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -31,60 +32,38 @@ class Refused(Exception):
     """A callback could not be served. The submission sees a ValueError with this message."""
 
 
-class Transport(Protocol):
+class Transport(ABC):
     """Carries a session's requests to an `Executor`, and keeps its clock."""
 
-    alive: bool
-    output: str  # what has been printed since the clock was started
+    alive = True
+    output = ""  # what has been printed since the clock was started
+    watchdog: Watchdog | None = None  # only a child process has one
 
-    @property
-    def spent(self) -> float:
-        """The seconds that the process has been charged so far."""
-
-    def expect_files(self, files: Mapping[str, bytes]) -> None:
-        """These will be in the scratch folder, and do not count towards its limits."""
-
+    @abstractmethod
     def tell(self, operation: str, packed: Any) -> None:
         """Send a request that has no reply."""
 
+    @abstractmethod
     def ask(self, operation: str, packed: Any, call_back: CallBack) -> Any: ...
 
+    @abstractmethod
     def allow(self, seconds: float) -> None:
         """Start the clock."""
 
-    def forgive_files(self) -> None:
-        """What is in the scratch folder now does not count towards its limits."""
-
-    def extend(self, seconds: float) -> None:
-        """Give the running clock this long from now."""
-
-    def audit(self) -> None:
-        """Raise `Stopped` if the exercise has left more behind than it may."""
-
+    @abstractmethod
     def close(self) -> None: ...
 
 
-class SocketTransport:
+class SocketTransport(Transport):
     """Starts a child process, and talks to it under the eye of a `Watchdog`."""
 
     def __init__(self, launcher: Launcher, limits: Limits) -> None:
         self.launcher, self.limits = launcher, limits
         pid, self.channel = launcher.start(limits)
-        self.watchdog = Watchdog(pid, launcher.scratch, limits)
+        self.watchdog: Watchdog = Watchdog(pid, launcher.scratch, limits)
         self.channel.settimeout(TICK)
         self.outgoing = bytearray()
         self.incoming = bytearray()
-        self.alive = True
-        self.output = ""
-
-    @property
-    def spent(self) -> float:
-        return self.watchdog.spent
-
-    def expect_files(self, files: Mapping[str, bytes]) -> None:
-        folders = {folder for name in files for folder in PurePosixPath(name).parents}
-        self.watchdog.given_files = len(files) + len(folders)
-        self.watchdog.given_bytes = sum(map(len, files.values()))
 
     def tell(self, operation: str, packed: Any) -> None:
         data = wire.encode([operation, packed])
@@ -118,17 +97,6 @@ class SocketTransport:
     def allow(self, seconds: float) -> None:
         self.output = ""
         self.watchdog.allow(seconds)
-
-    def forgive_files(self) -> None:
-        with self._guarded():
-            self.watchdog.forgive_scratch()
-
-    def extend(self, seconds: float) -> None:
-        self.watchdog.extend(seconds)
-
-    def audit(self) -> None:
-        with self._guarded():
-            self.watchdog.check_scratch()
 
     def close(self) -> None:
         self._stop()
@@ -188,7 +156,7 @@ def _ending(code: int) -> str:
     return "Its process exited in the middle of a check."
 
 
-class InProcessTransport:
+class InProcessTransport(Transport):
     """Runs one's own code in one's own process, where a debugger can reach it.
 
     If `transparent`, exceptions keep their tracebacks and nothing is timed, as pytest needs.
@@ -196,7 +164,6 @@ class InProcessTransport:
 
     call_back: CallBack
     guard: Guard | None = None
-    spent = 0.0
 
     def __init__(self, transparent: bool, live: dict[str, Any] | None = None) -> None:
         """With `live`, a notebook's globals, definitions come from there and no program is run."""
@@ -211,8 +178,6 @@ class InProcessTransport:
             self.executor = Executor(self._call_back, live)
         self.undo.callback(self.executor.close)
         self.folder = os.getcwd()  # the program's; ours is put back after each request
-        self.alive = True
-        self.output = ""
         self.seconds = self.deadline = 0.0
         self.running = self.expired = False
         self.closed = threading.Event()
@@ -222,9 +187,6 @@ class InProcessTransport:
                 signal.signal(signal.SIGINT, signal.default_int_handler)
                 self.undo.callback(signal.signal, signal.SIGINT, signal.SIG_IGN)
             threading.Thread(target=self._watch, daemon=True).start()
-
-    def expect_files(self, files: Mapping[str, bytes]) -> None:
-        """Nothing is counted here."""
 
     def tell(self, operation: str, packed: Any) -> None:
         self._handle(operation, packed)
@@ -252,15 +214,6 @@ class InProcessTransport:
 
     def allow(self, seconds: float) -> None:
         self.seconds, self.deadline, self.expired = seconds, time.process_time() + seconds, False
-
-    def forgive_files(self) -> None:
-        """Nothing is counted here."""
-
-    def extend(self, seconds: float) -> None:
-        """Slow statements are found in a child process, which can be stopped."""
-
-    def audit(self) -> None:
-        """One's own folder is one's own business."""
 
     def close(self) -> None:
         self.closed.set()

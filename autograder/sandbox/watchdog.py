@@ -3,7 +3,9 @@
 import os
 import sys
 import time
+from collections.abc import Mapping
 from itertools import islice
+from pathlib import PurePosixPath
 
 import psutil
 
@@ -71,6 +73,13 @@ class Watchdog:
         count, size = self._usage(self.given_files + files)
         if count > self.given_files + files or size > self.given_bytes + megabytes * MB:
             raise Stopped(Verdict.CRASHED, f"It wrote more than {files} files or {megabytes} MB.")
+
+    def expect_files(self, files: Mapping[str, bytes]) -> None:
+        folders = {folder for name in files for folder in PurePosixPath(name).parents}
+        self.given_files, self.given_bytes = (
+            len(files) + len(folders),
+            sum(map(len, files.values())),
+        )
 
     def forgive_scratch(self) -> None:
         """What is there now does not count, so that no experiment's files cost an exercise."""

@@ -10,7 +10,7 @@ from autograder.suite.outcome import Outcome
 from autograder.suite.runner import SuiteRun
 from autograder.values import wire
 from autograder.values.compare import alike, error, scale
-from autograder.values.mismatch import Kind, Role, Tolerance
+from autograder.values.mismatch import MismatchKind, Role, Tolerance
 
 # One mistake, written in two ways, rounds in two ways.
 SLACK = 3
@@ -78,7 +78,10 @@ def _packed(failure: Outcome) -> Any:
 def _has_values(failure: Outcome) -> bool:
     if failure.mismatch is None:
         return False
-    if failure.mismatch.subject.role is Role.GRADIENT or failure.mismatch.kind is Kind.MODIFIED:
+    if (
+        failure.mismatch.subject.role is Role.GRADIENT
+        or failure.mismatch.kind is MismatchKind.MODIFIED
+    ):
         return True  # the output was right, which is selective enough
     return any(
         bool(np.any(np.isfinite(leaf) & (leaf != 0)))

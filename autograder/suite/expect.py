@@ -15,7 +15,7 @@ from autograder.suite.recording import Recording
 from autograder.suite.slopes import confirm_gradient
 from autograder.values import draws, wire
 from autograder.values.compare import compare, plain, scale
-from autograder.values.mismatch import Kind, Mismatch, Role, Subject, Tolerance, violation
+from autograder.values.mismatch import Mismatch, MismatchKind, Role, Subject, Tolerance, violation
 
 # A gradient that is zero on paper is rounding noise, so it is judged on its neighbours' scale.
 NEIGHBOUR_SHARE = 0.1
@@ -135,7 +135,7 @@ class Expect:
         try:
             self._compare(right_output, output, OUTPUT)
         except Mismatch as mismatch:
-            if mismatch.kind is Kind.NAN and _largest(plain(given)) >= LARGE_INPUT:
+            if mismatch.kind is MismatchKind.NAN and _largest(plain(given)) >= LARGE_INPUT:
                 mismatch.detail += ". The inputs here are large"
             raise
         for name, value in given.items():
@@ -145,7 +145,9 @@ class Expect:
                 self._compare(right_changed[name], after, subject)
             elif name in changed:
                 call = Subject("the call", right_so_far=OUTPUT.name)
-                raise Mismatch(Kind.MODIFIED, call, f"modifies {_argument(name)}. Work on a copy")
+                raise Mismatch(
+                    MismatchKind.MODIFIED, call, f"modifies {_argument(name)}. Work on a copy"
+                )
         floor = NEIGHBOUR_SHARE * _largest([right_inputs, right_parameters])
         for name, gradient in right_inputs.items():
             self._gradient(gradient, inputs.get(name), _argument(name), floor)
@@ -168,7 +170,7 @@ class Expect:
                 self._compare(right, arrived, subject, floor)
             except Mismatch as mismatch:
                 if found is None:
-                    mismatch.kind = Kind.MISSING
+                    mismatch.kind = MismatchKind.MISSING
                     mismatch.detail = "is missing: the output is cut off from it"
                 raise
 

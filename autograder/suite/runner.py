@@ -114,7 +114,7 @@ def run_tests(
             _run(test.item, context)
             context.recording.finish()
             if test is tests[-1]:
-                session.transport.audit()
+                session.audit()
             outcomes.append(Outcome(test.name, test.claim, margin=context.recording.margin))
             made[test.name] = context.recording.values
         except (GraderError, MemoryError, OSError):

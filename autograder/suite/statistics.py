@@ -8,7 +8,7 @@ import numpy as np
 
 from autograder.sandbox.faults import SubmissionError
 from autograder.values.compare import plain
-from autograder.values.mismatch import Kind, Mismatch, Subject, Tolerance, violation
+from autograder.values.mismatch import Mismatch, MismatchKind, Subject, Tolerance, violation
 
 FALSE_FAILURE = 1e-9
 # `verify` wants a mistake to miss by 10 tolerances. For a rate, twice the allowed gap is as safe.
@@ -36,7 +36,7 @@ def rates(draws: Any, probabilities: Mapping[Any, float], what: str = "the draws
     worst = int(np.argmax(surprise))
     if surprise[worst] > 1:
         raise Mismatch(
-            Kind.PROPERTY,
+            MismatchKind.PROPERTY,
             Subject(f"the rates of {what}"),
             f"Among {what}, an outcome that is due {expected[worst]:.1%} of the time "
             f"occurs {found[worst]:.1%} of the time.",
@@ -65,7 +65,7 @@ def reaches(value: Any, what: str, at_least: float = -math.inf, at_most: float =
             if at_least > -math.inf and not value >= at_least
             else f"at most {at_most:.3g}"
         )
-        raise Mismatch(Kind.VALUE, Subject(what), f"is {value:.3g}, and should be {goal}")
+        raise Mismatch(MismatchKind.VALUE, Subject(what), f"is {value:.3g}, and should be {goal}")
 
 
 def budget(function: Callable[..., Any], calls: int, what: str) -> Callable[..., Any]:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from autograder.values import observe, wire
-from autograder.values.mismatch import Kind, Mismatch, Subject, Tolerance
+from autograder.values.mismatch import Mismatch, MismatchKind, Subject, Tolerance
 
 NUMBERS = (bool, int, float, complex)
 # As an index, zeros and ones mean something else than a mask does, or nothing at all.
@@ -83,7 +83,7 @@ def _compare(expected: Any, actual: Any, subject: Subject, tolerance: Tolerance)
         return 0.0
     if isinstance(expected, set):
         raise observe.wrong_members(subject, "members", expected, actual)
-    raise Mismatch(Kind.VALUE, subject, "has the wrong value")
+    raise Mismatch(MismatchKind.VALUE, subject, "has the wrong value")
 
 
 def _is_identical(expected: Any, actual: Any) -> bool:
@@ -101,12 +101,12 @@ def _compare_sequences(expected: Any, actual: Any, subject: Subject, tolerance: 
     if not isinstance(actual, list | tuple):
         raise observe.wrong_type(subject, expected, actual)
     if len(actual) != len(expected):
-        raise Mismatch(Kind.SIZE, subject, f"has length {len(actual)}, not {len(expected)}")
+        raise Mismatch(MismatchKind.SIZE, subject, f"has length {len(actual)}, not {len(expected)}")
     kinds = set(map(type, expected))
     if kinds <= {int, str} and kinds == set(map(type, actual)) and [*expected] == [*actual]:
         return 0.0
     if kinds == {bool} and not {int, float}.isdisjoint(map(type, actual)):
-        raise Mismatch(Kind.TYPE, subject, NOT_A_MASK)
+        raise Mismatch(MismatchKind.TYPE, subject, NOT_A_MASK)
     if kinds == {float} and len(expected) > 2:
         return _compare_numbers(np.asarray(expected), actual, subject, tolerance)
     margin, any_item = 0.0, subject.within("an item")
@@ -155,9 +155,13 @@ def _compare_numbers(
     if margin > 1:
         kind, detail = observe.difference(expected, actual, allowed, subject.role)
     elif expected.dtype == bool and actual.dtype != bool and expected.ndim and expected.size:
-        kind, detail, margin = Kind.TYPE, NOT_A_MASK, math.inf
+        kind, detail, margin = MismatchKind.TYPE, NOT_A_MASK, math.inf
     elif exact and scale(expected) >= EXACT_IN_FLOAT and expected.tolist() != actual.tolist():
-        kind, detail, margin = Kind.VALUE, "is close, but whole numbers must be exact", math.inf
+        kind, detail, margin = (
+            MismatchKind.VALUE,
+            "is close, but whole numbers must be exact",
+            math.inf,
+        )
     else:
         return margin
     raise Mismatch(kind, subject, detail, margin, expected, actual)

@@ -16,7 +16,7 @@ class Tolerance:
     floor: float = 1e-2
 
 
-class Kind(Enum):
+class MismatchKind(Enum):
     """What is wrong."""
 
     TYPE = auto()
@@ -58,7 +58,7 @@ class Subject:
 class Mismatch(AssertionError):
     """A failed check. Its words are ours: they quote no text and no data of the submission."""
 
-    kind: Kind
+    kind: MismatchKind
     subject: Subject
     detail: str  # the rest of a sentence about the subject, or for a PROPERTY all of it
     margin: float = math.inf  # the error, in units of the tolerance
@@ -69,13 +69,13 @@ class Mismatch(AssertionError):
     @property
     def signature(self) -> str:
         """Which check failed. With `actual`, it tells one mistake from another."""
-        if self.kind is Kind.MODIFIED:
+        if self.kind is MismatchKind.MODIFIED:
             return str(self)
         is_one_array = isinstance(self.expected, np.ndarray) and self.expected.ndim
         return str(self.subject) if is_one_array else self.subject.name
 
     def __str__(self) -> str:
-        if self.kind is Kind.PROPERTY:
+        if self.kind is MismatchKind.PROPERTY:
             return self.detail
         sentence = f"{self.subject} {self.detail}"
         if self.subject.right_so_far:
@@ -85,4 +85,4 @@ class Mismatch(AssertionError):
 
 def violation(sentence: str, margin: float = math.inf) -> Mismatch:
     """A property that does not hold."""
-    return Mismatch(Kind.PROPERTY, Subject(sentence), sentence, margin)
+    return Mismatch(MismatchKind.PROPERTY, Subject(sentence), sentence, margin)

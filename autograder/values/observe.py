@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from autograder.values.mismatch import Kind, Mismatch, Role, Subject
+from autograder.values.mismatch import Mismatch, MismatchKind, Role, Subject
 
 MAX_SHOWN_AXES, MAX_SHOWN_SIZE = 6, 99_999
 KINDS: dict[type, str] = {
@@ -23,33 +23,33 @@ def wrong_type(subject: Subject, expected: Any, actual: Any) -> Mismatch:
         detail += f" of {len(expected)}"
     if actual is None and subject.role is Role.OUTPUT and not subject.part:
         detail += ". Is a `return` missing?"
-    return Mismatch(Kind.TYPE, subject, detail)
+    return Mismatch(MismatchKind.TYPE, subject, detail)
 
 
 def wrong_members(subject: Subject, noun: str, expected: Set[Any], actual: Set[Any]) -> Mismatch:
     missing, extra = len(expected - actual), len(actual - expected)
     return Mismatch(
-        Kind.SIZE, subject, f"has the wrong {noun}: {missing} missing, {extra} too many"
+        MismatchKind.SIZE, subject, f"has the wrong {noun}: {missing} missing, {extra} too many"
     )
 
 
 def difference(
     expected: np.ndarray, actual: np.ndarray, allowed: float, role: Role
-) -> tuple[Kind, str]:
+) -> tuple[MismatchKind, str]:
     """What is wrong with `actual`, and the rest of a sentence about it."""
     exact, wide = expected.dtype.kind in "biu", np.result_type(expected, actual, np.float64)
     expected, actual = expected.astype(wide), actual.astype(wide)
     with np.errstate(all="ignore"):
         if actual.ndim > 1 and _close(actual.swapaxes(-1, -2), expected, allowed):
-            return Kind.SIZE, "is transposed"
+            return MismatchKind.SIZE, "is transposed"
         if actual.shape != expected.shape:
-            return Kind.SIZE, f"has {_shape(actual)}, not {expected.shape}"
+            return MismatchKind.SIZE, f"has {_shape(actual)}, not {expected.shape}"
         if np.isnan(actual).any():
-            return Kind.NAN, "contains NaN" if actual.ndim else "is NaN"
+            return MismatchKind.NAN, "contains NaN" if actual.ndim else "is NaN"
         pattern = _pattern(expected, actual, allowed, exact)
     if role is Role.GRADIENT:  # its shape is a given
-        return Kind.VALUE, pattern or "is wrong"
-    return Kind.VALUE, pattern or "has the right shape and the wrong values"
+        return MismatchKind.VALUE, pattern or "is wrong"
+    return MismatchKind.VALUE, pattern or "has the right shape and the wrong values"
 
 
 def _pattern(expected: np.ndarray, actual: np.ndarray, allowed: float, exact: bool) -> str | None:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from autograder.grading import environment
+from autograder.engine import environment
 from autograder.spec import Exercise
 from autograder.suite import snapshot
 from autograder.suite.diagnose import Fingerprint

@@ -25,7 +25,7 @@ class Receipt(msgspec.Struct, frozen=True):
 
 
 @dataclass(frozen=True)
-class Work:
+class ParsedSubmission:
     """What one student has handed in, ready to be graded."""
 
     files: dict[str, bytes]  # with archives unpacked
@@ -37,7 +37,9 @@ class Work:
     receipt: Receipt | None
 
 
-def read_work(spec: Spec, files: Mapping[str, bytes], chosen: str | None = None) -> Work:
+def read_submission(
+    spec: Spec, files: Mapping[str, bytes], chosen: str | None = None
+) -> ParsedSubmission:
     contents = unpack(files, spec.limits)
     # A file that could not be read may have held the answers, unless it is data.
     problems = [why for name, why in contents.left_out.items() if is_code(name) or is_archive(name)]
@@ -52,6 +54,6 @@ def read_work(spec: Spec, files: Mapping[str, bytes], chosen: str | None = None)
     with suppress(msgspec.DecodeError, UnicodeDecodeError):
         receipt = msgspec.json.decode(contents.comment, type=Receipt)
     answers = written_answers(spec, contents.files, loaded.program.file)
-    return Work(
+    return ParsedSubmission(
         contents.files, loaded.program, loaded.helpers, answers, loaded.doubts, notes, receipt
     )

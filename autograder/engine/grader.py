@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from autograder.course.assignment import Assignment
+from autograder.engine import environment, notes
+from autograder.engine.answer_key import AnswerKey
+from autograder.engine.assessment import Assessment
+from autograder.engine.execution import Execution, Process
+from autograder.engine.kit import Kit
+from autograder.engine.stand_ins import StandInServer
 from autograder.errors import UnreadableError, UserError
-from autograder.grading import environment, notes
-from autograder.grading.answer_key import AnswerKey
-from autograder.grading.assessment import Assessment
-from autograder.grading.execution import Execution, Process
-from autograder.grading.kit import Kit
-from autograder.grading.stand_ins import StandInServer
-from autograder.intake.work import Work, read_work
+from autograder.intake.reading import ParsedSubmission, read_submission
 from autograder.loading.program import Program
 from autograder.results import ExerciseResult, Status, SubmissionResult
 from autograder.sandbox.launcher import Sandbox
@@ -78,7 +78,7 @@ class Grader:
         if not files:
             return self.job.ungraded(student, Status.MISSING, "Nothing was handed in.")
         try:
-            work = read_work(self.spec, files)
+            work = read_submission(self.spec, files)
             return self.result(work, self.assess(work.program.with_modules(self.given)), student)
         except UnreadableError as error:
             return self.job.ungraded(student, Status.UNREADABLE, str(error))
@@ -102,7 +102,9 @@ class Grader:
             self.student.refresh()
         return assessment
 
-    def result(self, work: Work, assessment: Assessment, student: str = "you") -> SubmissionResult:
+    def result(
+        self, work: ParsedSubmission, assessment: Assessment, student: str = "you"
+    ) -> SubmissionResult:
         exercises: list[ExerciseResult] = assessment.assess(())
         # On the student's own machine, a missing library is the student's to install.
         gap = environment.gap(assessment, work.receipt) if self.server else None

@@ -1,5 +1,6 @@
 """Decide each exercise of one program, by a short list of attempts."""
 
+import dataclasses
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -8,8 +9,8 @@ from typing import Protocol
 
 from msgspec.structs import replace
 
-from autograder.grading.execution import Execution, Setup
-from autograder.grading.feedback import exercise_result, not_attempted
+from autograder.engine.execution import Execution, Setup
+from autograder.engine.feedback import exercise_result, not_attempted
 from autograder.results import ExerciseResult, Verdict
 from autograder.sandbox.faults import FaultKind, RemoteError, Stopped
 from autograder.spec import Exercise
@@ -134,7 +135,8 @@ class Assessment:
             yield ISOLATED
         if replaced - self.unanswered:
             verdicts = [finding.run.status, *(self.results[name].status for name in replaced)]
-            yield Attempt(Replace.NONE, share=0.1) if Verdict.TIMEOUT in verdicts else AS_WRITTEN
+            loops = Verdict.TIMEOUT in verdicts  # so as not to wait out the same loop again
+            yield dataclasses.replace(AS_WRITTEN, share=QUICK.share) if loops else AS_WRITTEN
         cells = {statement.place[0] for statement in self.execution.errors}
         if cells and any(s.place[0] in cells for s in self.program.affecting([exercise.name])):
             yield STRICT
@@ -170,7 +172,7 @@ class Assessment:
         execution, tests = self.execution, self.suite.tests_for(exercise, self.seed)
 
         def run(chosen: Sequence[Test], seed: str, share: float, fresh: bool) -> Finding:
-            records = self.expected.records(exercise, seed)
+            records, seconds = self.expected.records(exercise, seed), share * exercise.seconds
             while True:
                 if execution.server:
                     execution.server.prepare(fresh)
@@ -178,12 +180,12 @@ class Assessment:
                     session = execution.session_at(stop, setup, fresh)
                 except (Stopped, RemoteError) as error:
                     return Finding(SuiteRun((failed(chosen[0], error, self.program),)), stop, setup)
-                session.open(exercise, share * exercise.seconds)
+                session.open(exercise, seconds)
                 done = run_tests(
                     session, self.program, chosen, seed, records, not attempt.is_reported
                 )
                 # An answer may import a helper file, and so run that file's experiments.
-                if session.transport.alive or not execution.leave_out_running():
+                if session.transport.alive or not execution.leave_out_running(seconds):
                     called = tuple(name for name in setup.stand_ins if name in session.called)
                     return Finding(done, stop, setup, called)
 

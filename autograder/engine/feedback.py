@@ -13,7 +13,7 @@ from autograder.suite.behaviour import behaviour
 from autograder.suite.outcome import Outcome
 from autograder.suite.runner import SuiteRun, Test
 from autograder.values import wire
-from autograder.values.mismatch import Kind
+from autograder.values.mismatch import MismatchKind
 
 MAX_ROWS, MAX_COLUMNS = 12, 16
 MAX_TEXT = 300
@@ -54,7 +54,7 @@ def _example(outcome: Outcome) -> Example | None:
     if mismatch is None or mismatch.expected is None:
         return None
     expected, actual = mismatch.expected, mismatch.actual
-    if mismatch.kind is Kind.TYPE or not all(map(_can_be_drawn, (expected, actual))):
+    if mismatch.kind is MismatchKind.TYPE or not all(map(_can_be_drawn, (expected, actual))):
         text = f"expected {_brief(expected)}\nbut got  {_brief(actual)}"
         return Example(outcome.claim, outcome.observation, text)
     # Show the matrix that is most wrong.

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Protocol
 
-from autograder.grading.stand_ins import StandInServer
+from autograder.engine.stand_ins import StandInServer
 from autograder.loading.program import Program
 from autograder.loading.statements import Place, Statement
 from autograder.results import Verdict
@@ -53,7 +53,7 @@ class Execution:
         self._awaited: set[Statement] = set()  # these get the whole time limit
         self._finished: set[Statement] = set()
         self._vain_waits = 0
-        self._spent = 0.0
+        self._spent, self._limit = 0.0, LIMITS_IN_ALL * self.seconds
         self._running: Statement | None = None
         self._state: tuple[Session, Setup] | None = None
         self._position = 0
@@ -84,13 +84,13 @@ class Execution:
         self.left_out = set(other.left_out)
         self._awaited = set(self.program.by_place.values())
 
-    def leave_out_running(self) -> bool:
+    def leave_out_running(self, wasted: float = TICK) -> bool:
         """After the process has been stopped. False if no top-level statement was running."""
         statement, self._running = self._running, None
-        if statement is None or statement in self.left_out:
+        if statement is None or statement in self.left_out or self._spent > self._limit:
             return False
         self._vain_waits += statement in self._awaited
-        self._spent += TICK
+        self._spent += wasted
         self.left_out.add(statement)
         self.cut_short.add(statement)
         self._is_used = False
@@ -119,25 +119,27 @@ class Execution:
         return session
 
     def _run(self, session: Session, stop: int) -> None:
-        before, limit = session.transport.spent - self._spent, LIMITS_IN_ALL * self.seconds
+        watchdog, limit = session.transport.watchdog, self._limit
+        before = watchdog.spent - self._spent if watchdog else 0.0
 
         def restart_clock(place: Place | None) -> None:
             self._note(place)
-            self._spent = session.transport.spent - before
+            if watchdog:
+                self._spent = watchdog.spent - before
+                watchdog.extend(self._allowance())
             if self._spent > limit:
                 self._running = None
                 message = f"The code outside its functions has run for more than {limit:g} s."
                 raise Stopped(Verdict.TIMEOUT, message)
-            session.transport.extend(self._allowance())
 
         session.on_statement = restart_clock
         try:
             errors = session.run(stop, self.seconds)
         finally:
             session.on_statement = self._note
-            self._spent = session.transport.spent - before
+            self._spent = watchdog.spent - before if watchdog else 0.0
         if self.program.has_actions:
-            session.transport.forgive_files()
+            session.audit(forgive=True)
         self._position, known = stop, self.program.by_place
         self.errors |= {known[place]: fault for place, fault in errors if place in known}
 

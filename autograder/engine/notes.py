@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Collection, Iterator
 
-from autograder.grading.assessment import Assessment
+from autograder.engine.assessment import Assessment
 from autograder.loading.program import Program
 from autograder.loading.statements import FUNCTIONS, Statement
 from autograder.results import Verdict

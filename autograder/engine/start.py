@@ -24,8 +24,8 @@ from autograder.sandbox.launcher import (
 from autograder.spec import Spec
 
 if TYPE_CHECKING:
-    from autograder.grading.grader import Grader
-    from autograder.grading.kit import Kit
+    from autograder.engine.grader import Grader
+    from autograder.engine.kit import Kit
 
 
 @contextmanager
@@ -72,7 +72,7 @@ def sandbox_for(
 def open_grader(
     assignment: Assignment, sandbox: Sandbox, seed: str, device: str = "cpu"
 ) -> Iterator["Grader"]:
-    from autograder.grading.grader import Grader, Job
+    from autograder.engine.grader import Grader, Job
     from autograder.sandbox.canary import choose_device
 
     with closing(Grader(Job(assignment, sandbox, seed, *choose_device(sandbox, device)))) as grader:
@@ -87,7 +87,7 @@ def open_checker(kit: "Kit") -> Iterator["Grader"]:
     settings = Settings(kit.spec.libraries, tuple(map(str, hidden)), confined=False, guarded=True)
     with open_sandbox(settings) as sandbox:
         _import_meanwhile(kit.spec)
-        from autograder.grading.grader import Grader, Job
+        from autograder.engine.grader import Grader, Job
         from autograder.suite.recording import PUBLIC_SEED
 
         with closing(Grader(Job(kit, sandbox, PUBLIC_SEED))) as grader:
@@ -98,7 +98,7 @@ def open_checker(kit: "Kit") -> Iterator["Grader"]:
 def open_bundle(folder: Path, seed: str, confined: bool | None) -> Iterator["Grader"]:
     """The grader for `solutions/NAME` in a course, or for a student's kit."""
     if not (folder / manifest.FILE).exists():
-        from autograder.grading.kit import Kit
+        from autograder.engine.kit import Kit
 
         with open_checker(Kit(folder)) as checker:
             yield checker
@@ -122,7 +122,7 @@ def _import_meanwhile(spec: Spec) -> None:
         os.environ.setdefault(name, value)
     # What is imported stays for good, so the collector need never look at it, here or in a worker.
     gc.disable()
-    __import__("autograder.grading.pool")
+    __import__("autograder.engine.grader")
     if spec.uses_torch:
         __import__("torch")
     gc.freeze()

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from autograder.grading.answer_key import AnswerKey, run_reference
+from autograder.engine.answer_key import AnswerKey, run_reference
 from autograder.sandbox.faults import RemoteError, Stopped
 from autograder.sandbox.process import ChildProcess
 from autograder.sandbox.proxy import Impl

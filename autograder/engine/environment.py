@@ -9,11 +9,11 @@ from pathlib import Path
 
 import msgspec
 
+from autograder.engine.assessment import Assessment
 from autograder.errors import UserError
-from autograder.grading.assessment import Assessment
-from autograder.intake.work import Receipt
+from autograder.intake.reading import Receipt
 from autograder.loading.program import Program
-from autograder.loading.statements import Kind, Statement
+from autograder.loading.statements import Statement, StatementKind
 from autograder.results import Verdict
 from autograder.sandbox.faults import Fault
 from autograder.spec import Spec, listed
@@ -108,7 +108,7 @@ def _needs(assessment: Assessment, name: str, receipt: Receipt | None) -> Iterat
     failures = assessment.findings[name].run.failures
     used = program.affecting([name], through_calls=False) if errors else set()
     if failures[0].never_ran:  # the name may be one that a star import would have brought
-        used |= {s for s in errors if s.kind is Kind.IMPORT and not s.binds}
+        used |= {s for s in errors if s.kind is StatementKind.IMPORT and not s.binds}
     faults = [(failure.fault, None) for failure in failures if failure.fault]
     for fault, statement in [*faults, *((errors[s], s) for s in errors if s in used)]:
         yield from _lacking(fault, statement, program)
@@ -141,7 +141,9 @@ def _lacking(fault: Fault, statement: Statement | None, program: Program) -> Ite
 def _python_needed(statement: Statement) -> str | None:
     lines = [line[:MAX_LINE] for line in statement.text.split("\n")]
     # What parses under the oldest Python is no newer, whatever it looks like.
-    is_suspect = statement.kind is Kind.BROKEN or sys.version_info[:2] > _minor(OLDEST_PYTHON)
+    is_suspect = statement.kind is StatementKind.BROKEN or sys.version_info[:2] > _minor(
+        OLDEST_PYTHON
+    )
     syntax = NEW_SYNTAX.items() if is_suspect else ()
     found = [v for pattern, v in syntax if any(re.search(pattern, line) for line in lines)]
     names = {f"{module}.{name}" for module, name in statement.imports}

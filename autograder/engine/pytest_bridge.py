@@ -10,10 +10,10 @@ import cloudpickle
 import pytest
 
 from autograder.course import manifest
-from autograder.grading.execution import Execution, Setup
-from autograder.grading.grader import Grader
-from autograder.grading.kit import Kit
-from autograder.grading.start import open_bundle
+from autograder.engine.execution import Execution, Setup
+from autograder.engine.grader import Grader
+from autograder.engine.kit import Kit
+from autograder.engine.start import open_bundle
 from autograder.intake.hand_in import read_own
 from autograder.sandbox.process import ThisProcess
 from autograder.suite.context import TestContext

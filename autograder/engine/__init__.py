@@ -1,0 +1,1 @@
+"""Grade one submission. `grader.Grader` is the way in."""
