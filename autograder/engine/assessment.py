@@ -148,10 +148,9 @@ class Assessment:
         stand_ins = self._stand_ins(exercise, attempt.replaces)
         if not attempt.fresh and (running := self.execution.setup):
             # Other stand-ins would mean running the file again, so they wait until one is needed.
-            is_enough = (
-                {*stand_ins} & {*self._broken(exercise)} <= {*running.stand_ins} <= {*stand_ins}
-            )
-            stand_ins = running.stand_ins if is_enough else stand_ins
+            needed = {*stand_ins}.intersection(self._broken(exercise))
+            if needed <= {*running.stand_ins} <= {*stand_ins}:
+                stand_ins = running.stand_ins
         setup = Setup(exercise.banned_packages, stand_ins, attempt.strict)
         findings = []
         for stop in self.program.stops(exercise.name):
@@ -175,7 +174,7 @@ class Assessment:
             records, seconds = self.expected.records(exercise, seed), share * exercise.seconds
             while True:
                 if execution.server:
-                    execution.server.prepare(fresh)
+                    execution.server.restart_clock()
                 try:
                     session = execution.session_at(stop, setup, fresh)
                 except (Stopped, RemoteError) as error:
@@ -189,6 +188,8 @@ class Assessment:
                     called = tuple(name for name in setup.stand_ins if name in session.called)
                     return Finding(done, stop, setup, called)
 
+        if execution.server:
+            execution.server.prepare(attempt.fresh)
         shown = self._example_test(earlier, tests) if attempt.is_reported else []
         # First, while the process has seen no hidden input that it could pass off as output.
         public = run(shown, PUBLIC_SEED, QUICK.share, True) if shown else None
@@ -205,12 +206,17 @@ class Assessment:
 
     def _wait_for_needs(self, exercise: Exercise, finding: Finding) -> bool:
         """Bring back what was left out and could bear on a failure. False if there is nothing."""
-        if not self.execution.left_out and not self.program.has_actions:
+        execution, program = self.execution, self.program
+        if not execution.left_out and not program.has_actions:
             return False
-        faults = (failure.fault for failure in finding.run.failures)
-        missed = {(f.file, f.line) for f in faults if f and f.kind is FaultKind.LEFT_OUT}
-        names = [n for s in self.execution.left_out if s.place[:2] in missed for n in s.binds]
-        return self.execution.wait_for(self.program.affecting([exercise.name, *names]))
+        faults = [failure.fault for failure in finding.run.failures if failure.fault]
+        missed = {(f.file, f.line) for f in faults if f.kind is FaultKind.LEFT_OUT}
+        names = [n for s in execution.left_out if s.place[:2] in missed for n in s.binds]
+        needs = program.affecting([exercise.name, *names])
+        faults += (fault for statement, fault in execution.errors.items() if statement in needs)
+        if any(fault.type == "FileNotFoundError" for fault in faults):
+            needs |= execution.left_out - program.experiments  # any of them may write the file
+        return execution.wait_for(needs)
 
     @cached_property
     def unanswered(self) -> set[str]:

@@ -20,8 +20,11 @@ class StandInServer:
         self._is_open = self._must_be_fresh = False
 
     def prepare(self, fresh: bool) -> None:
-        """Before each run of tests. A `fresh` process has served no other exercise or student."""
-        self._is_open, self._must_be_fresh = False, fresh
+        """Before each attempt. A `fresh` process has served no other exercise or student."""
+        self._must_be_fresh = fresh
+
+    def restart_clock(self) -> None:
+        self._is_open = False
 
     def answer(self, exercise: Exercise, call: dict[str, Any]) -> Any:
         if call.get("method") not in (exercise.methods or (None,)):

@@ -24,23 +24,23 @@ FOLDER = "hand-in"
 
 def read_own(spec: Spec, path: Path, ignored: Collection[str] = ()) -> ParsedSubmission:
     """A folder or an archive, or a file together with those beside it that it names."""
-    members, chosen = list(single(path).members()) if not path.is_dir() else [], None
-    if path.is_dir() or is_code(path.name):
-        folder = path if path.is_dir() else path.resolve().parent
-        entries = [
-            entry
-            for entry in sorted(folder.iterdir())
-            if entry.name not in (*ignored, FOLDER) and entry.suffix != ".whl"
-            if not files.is_litter(entry.name)
-        ]
-        if not path.is_dir():
-            chosen, entries = str(members[0].path), _named_by(path.resolve(), entries, spec.limits)
-        members = [member for entry in entries for member in files.on_disk(entry)]
-    found = files.gather(members, spec.limits)
-    if path.is_dir() or chosen:  # an archive with code here is an older copy
-        found = {n: data for n, data in found.items() if not files.holds_code(n, data, spec.limits)}
-        if not any(map(is_code, found)):
-            raise UserError(f"{path} holds neither {spec.stem}.py nor {spec.stem}.ipynb.")
+    members = single(path).members()
+    if not path.is_dir() and not is_code(path.name):
+        return read_submission(spec, files.gather(members, spec.limits))
+    path = path.resolve()
+    entries = [
+        entry
+        for entry in sorted((path if path.is_dir() else path.parent).iterdir())
+        if entry.name not in (*ignored, FOLDER) and entry.suffix != ".whl"
+        if not files.is_litter(entry.name)
+    ]
+    chosen = None if path.is_dir() else files.printable(path.name)
+    entries = _named_by(path, entries, spec.limits) if chosen else entries
+    found = files.gather((m for entry in entries for m in files.on_disk(entry)), spec.limits)
+    # An archive with code here is an older copy.
+    found = {n: data for n, data in found.items() if not files.holds_code(n, data, spec.limits)}
+    if not any(map(is_code, found)):
+        raise UserError(f"{path} holds neither {spec.stem}.py nor {spec.stem}.ipynb.")
     return read_submission(spec, found, chosen)
 
 
@@ -113,16 +113,13 @@ def _named_by(file: Path, beside: list[Path], limits: Limits) -> list[Path]:
     found = [file]
     for entry in found:
         code = files.gather((m for m in files.on_disk(entry) if is_code(m.path.name)), limits)
-        statements = [
-            s for n in filter(is_code, code) for s in read_statements(read_cells(n, code[n]))
-        ]
-        words = [
-            word for s in statements for pair in s.imports for word in ".".join(pair).split(".")
-        ]
-        words += [part for string in _strings(statements) for part in re.split(r"[/\\ ]", string)]
-        patterns = _patterns(statements) | {
-            name for w in words if "*" not in w for name in (w, f"{w}.py")
-        }
+        cells = [cell for name in filter(is_code, code) for cell in read_cells(name, code[name])]
+        statements = read_statements(cells)
+        imports = (".".join(pair) for statement in statements for pair in statement.imports)
+        words = {word for name in imports for word in name.split(".")}
+        words |= {part for string in _strings(statements) for part in re.split(r"[/\\ ]", string)}
+        words = {word for word in words if "*" not in word}
+        patterns = _patterns(statements) | words | {f"{word}.py" for word in words}
         named = (p for p in beside if _is_named(PurePosixPath(p.name), patterns, is_code(p.name)))
         found += (path for path in named if path not in found)
     return found

@@ -157,17 +157,17 @@ class Program:
 
         One that only binds a new name cannot, so a plain script is tested once, at its end.
         """
-        bound: dict[str, str] = dict.fromkeys(vars(builtins), "")
+        bound, imports = set(vars(builtins)), dict[str, str]()
         changes, after_star = [], False
         for statement in self.statements:
-            is_new = all(bound.get(n, statement.text) == statement.text for n in statement.binds)
-            is_safe = self.is_passive(statement) and is_new and not (after_star and statement.binds)
-            changes.append(not is_safe and statement not in self.not_needed)
             # Running an import again gives the same object. Running anything else does not.
-            bound |= dict.fromkeys(
-                statement.binds, statement.text * (statement.kind is StatementKind.IMPORT)
-            )
-            bound |= dict.fromkeys(statement.alters, "")
+            binds = {name for name in statement.binds if imports.get(name) != statement.text}
+            is_new = bound.isdisjoint(binds) and not (after_star and binds)
+            is_safe = self.is_passive(statement) and is_new
+            changes.append(not is_safe and statement not in self.not_needed)
+            bound |= binds | statement.alters
+            is_import = statement.kind is StatementKind.IMPORT
+            imports |= dict.fromkeys(binds, statement.text if is_import else "")
             after_star |= any(name == "*" for _, name in statement.imports)
         following = [len(changes)] * (len(changes) + 1)
         for index in reversed(range(len(changes))):
@@ -207,11 +207,11 @@ class Program:
             match statement.node:
                 case ast.Assign(value=ast.List() | ast.Dict() | ast.Set() | ast.Call()):
                     names |= statement.binds
-                case ast.Assign(value=ast.Constant()) | ast.FunctionDef() | ast.Import():
+                case ast.Assign(value=ast.Constant()) | ast.FunctionDef():
                     pass
-                case _ if (
-                    statement.kind is not StatementKind.IMPORT and statement not in self.given
-                ):
+                case ast.Import() | ast.ImportFrom():
+                    pass
+                case _ if statement not in self.given:
                     names |= statement.binds
         return names - {exercise.name for exercise in self.spec.exercises}
 

@@ -104,6 +104,7 @@ SCENARIOS = [
     Scenario("shares_a_variable", using("T[0]", f"T = {{}}\nfor i in range(2):\n    T[i] = -0.5\nfor i in range(9):\n    {ENDLESS.replace('    ', '        ')}")),
     Scenario("slow_and_needed", using("P", f"{SLEEP}{ENDLESS}P = slowly(-0.5)")),
     Scenario("slow_and_needed_in_place", using("T[0]", f"{SLEEP}T = []\ndef fill(): T.append(slowly(-0.5))\nfill()")),
+    Scenario("slow_and_needed_as_a_file", using("P", f"{SLEEP}__import__('pathlib').Path('p').write_text(str(slowly(-0.5)))\nP = float(open('p').read())")),
     Scenario("slow_ablation", using("T[0]", "T = [-0.5]\nfor _ in range(9):\n    T[0] = 1\n    __import__('time').sleep(99)\n    T[0] = -0.5")),
     Scenario("endless_in_a_late_import", {"transformer.py": starting_with("merge_heads", "import aid"), "aid.py": ENDLESS}),
     # Files beside the answer.
