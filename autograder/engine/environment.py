@@ -12,6 +12,7 @@ import msgspec
 from autograder.engine.assessment import Assessment
 from autograder.errors import UserError
 from autograder.intake.reading import Receipt
+from autograder.loading.interpreter import PACKAGE
 from autograder.loading.program import Program
 from autograder.loading.statements import Statement, StatementKind
 from autograder.results import Verdict
@@ -112,8 +113,8 @@ def _needs(assessment: Assessment, name: str, receipt: Receipt | None) -> Iterat
     faults = [(failure.fault, None) for failure in failures if failure.fault]
     for fault, statement in [*faults, *((errors[s], s) for s in errors if s in used)]:
         yield from _lacking(fault, statement, program)
-    here = versions_here(program.spec)
     if receipt and name in receipt.passed and failures[0].status is Verdict.RAISED:
+        here = versions_here(program.spec)
         public = {test.name for test in assessment.suite.tests[name] if test.public}
         for what, theirs in receipt.versions.items() if failures[0].test in public else ():
             if what in here and _minor(theirs) not in ((), _minor(here[what])):
@@ -134,7 +135,7 @@ def _lacking(fault: Fault, statement: Statement | None, program: Program) -> Ite
                 yield "a library that another one imports, and that the grader lacks"
         elif fault.type == "ModuleNotFoundError" and top == fault.name:
             yield f"`{top}`, which is not installed on the grader and was not handed in"
-        elif top not in ("submission", *sys.stdlib_module_names):
+        elif top not in (PACKAGE, *sys.stdlib_module_names):
             yield f"a part of `{top}` that the grader's version lacks"
 
 

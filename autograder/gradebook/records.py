@@ -11,8 +11,7 @@ from msgspec import Struct
 
 from autograder.errors import UserError
 from autograder.gradebook.database import Gradebook, now, to_json
-from autograder.intake.files import is_archive
-from autograder.loading.cells import is_code
+from autograder.intake.files import may_hold_code
 from autograder.results import Origin, Status, SubmissionResult, Verdict
 from autograder.spec import Question, find_assignment
 
@@ -133,7 +132,7 @@ def receive(
 
 def _replaces(origin: Origin, files: Mapping[str, bytes], old_origin: str, old_files: str) -> bool:
     def has_code(names: Iterable[str]) -> bool:
-        return any(is_code(name) or is_archive(name) for name in names)
+        return any(map(may_hold_code, names))
 
     def moment(time: str) -> datetime:
         parsed = datetime.fromisoformat(time)

@@ -247,7 +247,7 @@ def _has_work(spec: Spec, entry: _Entry, exercises: float) -> bool:
     names = "|".join(exercise.name for exercise in spec.exercises)
     definition = re.compile(rf"(?:def|class) +({names})\b".encode())
     with suppress(UnreadableError):
-        code = (m for m in entry.listing() if is_code(m.path.name) or files.is_archive(m.path.name))
+        code = (m for m in entry.listing() if files.may_hold_code(m.path.name))
         for name, data in files.unpack(files.gather(code, spec.limits), spec.limits).files.items():
             if is_code(name) and len(set(definition.findall(data))) >= exercises:
                 return True

@@ -106,8 +106,8 @@ class Contents:
 def gather(members: Iterable[Member], limits: Limits) -> dict[str, bytes]:
     """The files as they were handed in, for the record. Archives stay packed."""
     contents = _Reader(limits, unpack=False).read(members)
-    problems = [why for name, why in contents.left_out.items() if _may_hold_code(name)]
-    if problems and not any(map(_may_hold_code, contents.files)):
+    problems = [why for name, why in contents.left_out.items() if may_hold_code(name)]
+    if problems and not any(map(may_hold_code, contents.files)):
         raise UnreadableError(" ".join(problems[:3]))
     reasons = {LEFT_OUT: msgspec.json.encode(contents.left_out)} if contents.left_out else {}
     return contents.files | reasons
@@ -134,7 +134,7 @@ def _in_memory(name: str, data: bytes) -> Member:
     return Member(_safe(PurePosixPath(name)), len(data), partial(io.BytesIO, data))
 
 
-def _may_hold_code(name: str) -> bool:
+def may_hold_code(name: str) -> bool:
     return is_code(name) or is_archive(name)
 
 
@@ -198,7 +198,7 @@ class _Reader:
             stream = io.BytesIO(data := self.found.files.pop(name))
             member = _in_memory(name, data)
         inner = list(in_archive(name, stream, limits.submission_mb * MB, limits.submission_files))
-        if not any(_may_hold_code(entry.path.name) for entry in inner):
+        if not any(may_hold_code(entry.path.name) for entry in inner):
             self.data.append(member)
             names = [f"{name}/{entry.path}" for entry in inner[:3]]
             self.found.others += names or [f"{name} (an empty archive)"]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import msgspec
 
 from autograder.errors import UnreadableError
-from autograder.intake.files import is_archive, unpack
+from autograder.intake.files import may_hold_code, unpack
 from autograder.intake.written import written_answers
 from autograder.loading.cells import is_code
 from autograder.loading.load import load
@@ -42,7 +42,7 @@ def read_submission(
 ) -> ParsedSubmission:
     contents = unpack(files, spec.limits)
     # A file that could not be read may have held the answers, unless it is data.
-    problems = [why for name, why in contents.left_out.items() if is_code(name) or is_archive(name)]
+    problems = [why for name, why in contents.left_out.items() if may_hold_code(name)]
     if not any(map(is_code, contents.files)):
         others = ", ".join([*contents.left_out, *contents.others][:3])
         nothing = f"There is no .py file and no notebook, only {others}."

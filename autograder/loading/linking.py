@@ -61,7 +61,7 @@ class CodeFiles:
         limit = self.spec.limits.code_kb
         try:
             cells = read_cells(name, self.files[name])
-            if sum(len(cell.text) for cell in cells if cell.is_code) > limit * 1024:
+            if _code_size(cells) > limit * 1024:
                 raise UnreadableError(f"{name} holds more than the limit of {limit} kB of code.")
         except UnreadableError as error:
             self.problems.append(str(error))
@@ -94,7 +94,7 @@ class CodeFiles:
 
     def _parse(self, name: str) -> list[Statement]:
         if name not in self._parsed:
-            size = sum(len(cell.text) for cell in self.cells[name] if cell.is_code)
+            size = _code_size(self.cells[name])
             if size <= self._room:
                 self._room -= size
                 self._parsed[name] = read_statements(self.cells[name])
@@ -105,9 +105,11 @@ class CodeFiles:
         return self._parsed[name]
 
     def _link(self, name: str, statement: Statement) -> Statement:
-        binds, defines, reads = set(statement.binds), set(statement.defines), set(statement.reads)
         found = self._targets(name, statement) if self._links > 0 else ()
         targets = [(file, taken) for file, taken in islice(found, MAX_TARGETS) if file != name]
+        if not targets:
+            return statement
+        binds, defines, reads = statement.binds, statement.defines, statement.reads
         for file, taken in targets:
             self._helpers[name].add(file)
             theirs = {bound for other in self.statements(file) for bound in other.binds}
@@ -116,14 +118,11 @@ class CodeFiles:
                 binds |= theirs
                 defines |= theirs
             elif taken in theirs:
-                reads.add(taken)
+                reads |= {taken}
                 defines |= binds if statement.kind is StatementKind.IMPORT else set()
             else:  # the module itself, whose attributes any code may use
                 reads |= theirs
-        if not targets:
-            return statement
-        names = frozenset(binds), frozenset(defines), frozenset(reads)
-        return replace(statement, binds=names[0], defines=names[1], reads=names[2])
+        return replace(statement, binds=binds, defines=defines, reads=reads)
 
     def _targets(self, name: str, statement: Statement) -> Iterator[tuple[str, str]]:
         """Files, each with the name taken from it. Any folder may be on `sys.path` by then."""
@@ -142,6 +141,10 @@ class CodeFiles:
         found = self._modules.get(module, [])
         beside = _beside(importer, f"{module}.py")
         return [beside] if beside in found else found
+
+
+def _code_size(cells: list[Cell]) -> int:
+    return sum(len(cell.text) for cell in cells if cell.is_code)
 
 
 def _beside(name: str, path: str) -> str:
